@@ -1,0 +1,5 @@
+//! What turns spend.
+
+mod usage;
+
+pub use usage::{Usage, Usd};
