@@ -1,5 +1,10 @@
-//! What turns spend.
+//! What turns spend, and the limits on it.
 
+mod ledger;
+mod limit;
 mod usage;
 
+pub(crate) use ledger::Ledger;
+pub use ledger::{Charge, Tally};
+pub(crate) use limit::{Limit, MAX_OPEN_TURNS};
 pub use usage::{Usage, Usd};

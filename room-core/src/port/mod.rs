@@ -1,5 +1,9 @@
 //! What the room needs from the world. Adapters implement these traits.
 
 mod engine;
+mod store;
+mod tool;
 
 pub use engine::{Engine, Failure, Progress, Prompt, Reply};
+pub use store::{Batch, Key, MAX_PAGE_BYTES, Query, Store, StoreError, Total};
+pub use tool::{Scope, Tool, ToolOutput};

@@ -1,0 +1,100 @@
+//! The one record of what was spent each day.
+
+use std::collections::BTreeMap;
+use std::ops::Add;
+
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+
+use super::Usage;
+use crate::access::Audience;
+use crate::room::Decision;
+use crate::turn::Turn;
+use crate::{Event, Fact, ParticipantId, Seq};
+
+/// More than today is kept, so that a clock or time zone that moves and comes back frees nothing.
+const DAYS_KEPT: usize = 8;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tally {
+    /// Turns started, however they ended.
+    pub replies: u32,
+    pub millis: u64,
+    #[serde(flatten)]
+    pub usage: Usage,
+}
+
+impl Add for Tally {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            replies: self.replies.saturating_add(other.replies),
+            millis: self.millis.saturating_add(other.millis),
+            usage: self.usage + other.usage,
+        }
+    }
+}
+
+/// One entry of the ledger. Stores add these up into daily totals.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Charge {
+    pub turn: Seq,
+    /// In the room's time zone.
+    pub day: Date,
+    pub agent: ParticipantId,
+    /// Who began the round.
+    pub person: ParticipantId,
+    /// The turn's, which its totals inherit.
+    pub audience: Audience,
+    pub tally: Tally,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Ledger(BTreeMap<Date, Day>);
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+struct Day {
+    room: Tally,
+    /// Agents by their turns, and people by the rounds that they began.
+    participants: BTreeMap<ParticipantId, Tally>,
+}
+
+impl Ledger {
+    pub fn apply(&mut self, event: &Event) {
+        let Fact::Charged(charge) = &event.fact else { return };
+        let day = self.0.entry(charge.day).or_default();
+        day.room = day.room + charge.tally;
+        for id in [&charge.agent, &charge.person] {
+            let tally = day.participants.entry(id.clone()).or_default();
+            *tally = *tally + charge.tally;
+        }
+        if self.0.len() > DAYS_KEPT {
+            let farthest = self.0.keys().copied().max_by_key(|day| day.duration_since(charge.day).abs());
+            self.0.retain(|day, _| Some(*day) != farthest);
+        }
+    }
+
+    /// What a participant spent on a day, or with `None` the whole room.
+    pub fn spent(&self, day: Date, by: Option<&ParticipantId>) -> Tally {
+        let tally =
+            self.0.get(&day).and_then(|day| by.map_or(Some(&day.room), |id| day.participants.get(id)));
+        tally.copied().unwrap_or_default()
+    }
+}
+
+impl Decision<'_> {
+    pub(crate) fn charge(&mut self, turn: &Turn, tally: Tally) {
+        if tally != Tally::default() {
+            let charge = Charge {
+                turn: turn.id,
+                day: self.room.settings.day(self.now),
+                agent: turn.agent.clone(),
+                person: turn.person.clone(),
+                audience: turn.audience.clone(),
+                tally,
+            };
+            self.emit(Audience::internal(), Fact::Charged(charge));
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! Names and numbers.
+
+use std::borrow::Borrow;
+use std::fmt;
+use std::ops::Deref;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
+
+const MAX_NAME_CHARS: usize = 40;
+
+/// An event's place in the log, from 1. A message, a round and a turn go by the `Seq` that began them.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Seq(pub u64);
+
+impl Seq {
+    pub fn next(self) -> Self {
+        Self(self.0.saturating_add(1))
+    }
+
+    pub fn previous(self) -> Self {
+        Self(self.0.saturating_sub(1))
+    }
+}
+
+impl fmt::Display for Seq {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "A name is 1 to {MAX_NAME_CHARS} letters or digits, with `-` or `_` between them, such as `ana-lima`."
+)]
+pub struct InvalidName;
+
+pub(crate) fn is_name_char(c: char) -> bool {
+    c.is_alphanumeric() || matches!(c, '-' | '_')
+}
+
+/// The one spelling under which names are compared.
+pub(crate) fn fold(text: &str) -> String {
+    text.nfkc().flat_map(char::to_lowercase).collect()
+}
+
+macro_rules! name {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[serde(try_from = "String")]
+        pub struct $name(Arc<str>);
+
+        impl FromStr for $name {
+            type Err = InvalidName;
+
+            fn from_str(text: &str) -> Result<Self, InvalidName> {
+                let name = fold(text);
+                let valid = name.starts_with(char::is_alphanumeric)
+                    && name.ends_with(char::is_alphanumeric)
+                    && name.chars().all(is_name_char)
+                    && name.chars().count() <= MAX_NAME_CHARS;
+                valid.then(|| Self(name.into())).ok_or(InvalidName)
+            }
+        }
+
+        impl TryFrom<String> for $name {
+            type Error = InvalidName;
+
+            fn try_from(text: String) -> Result<Self, InvalidName> {
+                text.parse()
+            }
+        }
+
+        impl Deref for $name {
+            type Target = str;
+
+            fn deref(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl Borrow<str> for $name {
+            fn borrow(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl PartialEq<&str> for $name {
+            fn eq(&self, other: &&str) -> bool {
+                *self.0 == **other
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.0.fmt(f)
+            }
+        }
+    };
+}
+
+name! {
+    /// A person or an agent: the `id` of `@id`.
+    ParticipantId
+}
+
+name! {
+    /// A conversation's name.
+    ConversationId
+}
+
+impl ParticipantId {
+    /// The person whom every room starts with.
+    pub fn owner() -> Self {
+        Self("owner".into())
+    }
+
+    /// Whether this name would pose as `@all` or as the room itself.
+    pub fn is_reserved(&self) -> bool {
+        crate::mention::means_all(self) || *self == "room"
+    }
+}
+
+impl ConversationId {
+    /// The conversation that every room starts with.
+    pub fn general() -> Self {
+        Self("general".into())
+    }
+
+    /// A customer's own conversation, which bears their name.
+    pub fn of(customer: &ParticipantId) -> Self {
+        Self(customer.0.clone())
+    }
+}

@@ -1,0 +1,244 @@
+//! Lays `room.toml` over its profile, and traces each mistake to its line.
+
+use std::fmt;
+
+use serde::Deserialize;
+use toml::de::{DeTable, DeValue};
+use toml::{Table, Value};
+
+use super::{Agent, EngineKind, Limits, Settings};
+use crate::{ParticipantId, spelling};
+
+pub const MAX_SETTINGS_BYTES: usize = 1024 * 1024;
+
+/// A built-in set of settings.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Profile {
+    #[serde(alias = "pessoa")]
+    Personal,
+    #[serde(alias = "atendimento")]
+    Support,
+    Team,
+}
+
+impl Profile {
+    pub const ALL: [Self; 3] = [Self::Personal, Self::Support, Self::Team];
+
+    pub fn named(name: &str) -> Option<Self> {
+        Value::from(name.to_lowercase()).try_into().ok()
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Personal => "personal",
+            Self::Support => "support",
+            Self::Team => "team",
+        }
+    }
+
+    /// The whole profile, as a commented `room.toml`.
+    pub fn text(self) -> &'static str {
+        match self {
+            Self::Personal => include_str!("../../profiles/personal.toml"),
+            Self::Support => include_str!("../../profiles/support.toml"),
+            Self::Team => include_str!("../../profiles/team.toml"),
+        }
+    }
+}
+
+/// A settings file.
+#[derive(Debug, Clone)]
+pub struct Source {
+    /// As errors name it.
+    pub name: String,
+    pub text: String,
+}
+
+/// Where settings come from. Later fields override earlier ones.
+#[derive(Debug, Clone, Default)]
+pub struct Sources {
+    /// Used instead of the profile that the files name.
+    pub profile: Option<Profile>,
+    /// A profile of the user's own. It stands alone unless it names a built-in one.
+    pub profile_file: Option<Source>,
+    /// `room.toml`.
+    pub file: Option<Source>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub struct SettingsError {
+    /// The file and line, where they are known.
+    pub origin: Option<(String, usize)>,
+    pub problem: String,
+}
+
+impl fmt::Display for SettingsError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.origin {
+            Some((file, line)) => write!(f, "{file}, line {line}: {}", self.problem),
+            None => f.write_str(&self.problem),
+        }
+    }
+}
+
+impl Sources {
+    pub fn settings(&self) -> Result<Settings, SettingsError> {
+        let own_profile = self.profile_file.as_ref().map(Source::read).transpose()?;
+        let file = self.file.as_ref().map(Source::read).transpose()?;
+        let profile = self.profile.or(match &own_profile {
+            Some((settings, _)) => settings.profile,
+            None => file.as_ref().and_then(|(settings, _)| settings.profile).or(Some(Profile::Personal)),
+        });
+
+        let mut table: Table = profile.map_or("", Profile::text).parse().map_err(|it| self.blame(&[], it))?;
+        let mut chosen_routes = Vec::new();
+        for (layer, layer_table) in own_profile.into_iter().chain(file) {
+            chosen_routes.extend(layer.routes.into_keys());
+            merge(&mut table, layer_table);
+        }
+        let mut settings: Settings = table.try_into().map_err(|error| self.blame(&[], error))?;
+        settings.profile = profile;
+        settings.default_routes =
+            settings.routes.keys().copied().filter(|it| !chosen_routes.contains(it)).collect();
+        let removed = settings.agents.extract_if(.., |_, agent| agent.enabled == Some(false));
+        settings.removed_agents = removed.map(|(id, _)| id).collect();
+
+        for (id, agent) in &settings.agents {
+            check_agent(id, agent).map_err(|(key, problem)| self.blame(&["agents", id, key], problem))?;
+        }
+        for (role, name) in settings.routes.iter_mut().filter(|(_, name)| !name.is_empty()) {
+            *name = crate::id::fold(name.trim_start_matches('@'));
+            if !settings.agents.keys().chain(&settings.removed_agents).any(|id| *id == name.as_str()) {
+                let offer = spelling::offer(name, settings.agents.keys().map(|id| &**id));
+                return Err(
+                    self.blame(&["routes", role.name()], format!("there is no agent `{name}`. {offer}"))
+                );
+            }
+        }
+        Ok(settings)
+    }
+
+    /// An error at the line that sets the key at `path`, or as much of the path as any file has.
+    pub fn blame(&self, path: &[&str], problem: impl ToString) -> SettingsError {
+        let found = self.profile_file.iter().chain(&self.file).filter_map(|source| {
+            let (depth, offset) = source.find(path)?;
+            Some((depth, source.origin(offset)))
+        });
+        let origin = found.max_by_key(|(depth, _)| *depth).map(|(_, origin)| origin);
+        SettingsError { origin, problem: problem.to_string() }
+    }
+}
+
+impl Source {
+    /// Checks this file alone, while its lines are still known.
+    fn read(&self) -> Result<(Settings, Table), SettingsError> {
+        // Only the message is used: the parser's own excerpt could print a secret pasted in the wrong place.
+        let explain = |error: toml::de::Error| SettingsError {
+            origin: Some(self.origin(error.span().map_or(0, |span| span.start))),
+            problem: reword(error.message()),
+        };
+        let settings: Settings = toml::from_str(&self.text).map_err(explain)?;
+        let mut table: Table = self.text.parse().map_err(explain)?;
+        // Names ignore letter case, so `[agents.Claude]` has to meet the profile's `[agents.claude]`.
+        if let Some(Value::Table(agents)) = table.get_mut("agents") {
+            for (name, agent) in std::mem::take(agents) {
+                if agents.insert(crate::id::fold(&name), agent).is_some() {
+                    let origin = self.find(&["agents", &name]).map(|(_, offset)| self.origin(offset));
+                    return Err(SettingsError {
+                        origin,
+                        problem: format!("two agents are called `{name}`. Rename one."),
+                    });
+                }
+            }
+        }
+        Ok((settings, table))
+    }
+
+    /// How many keys of `path` are here, and where the last of those is.
+    fn find(&self, path: &[&str]) -> Option<(usize, usize)> {
+        let root = DeValue::Table(DeTable::parse(&self.text).ok()?.into_inner());
+        let offsets = path.iter().scan(&root, |value, name| {
+            let is_it = |key: &str| crate::id::fold(key) == crate::id::fold(name);
+            let (key, inner) = value.as_table()?.iter().find(|(key, _)| is_it(key.get_ref()))?;
+            *value = inner.get_ref();
+            Some(key.span().start)
+        });
+        offsets.enumerate().last()
+    }
+
+    fn origin(&self, offset: usize) -> (String, usize) {
+        (self.name.clone(), self.text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1)
+    }
+}
+
+fn merge(base: &mut Table, over: Table) {
+    for (key, value) in over {
+        match (base.get_mut(&key), value) {
+            (Some(Value::Table(base)), Value::Table(over)) => merge(base, over),
+            (_, value) => drop(base.insert(key, value)),
+        }
+    }
+}
+
+/// Gives the key at fault and its problem.
+fn check_agent(id: &ParticipantId, agent: &Agent) -> Result<(), (&'static str, String)> {
+    let is_variable =
+        |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    let is_command = agent.engine == Some(EngineKind::Command);
+    let cli_keys = [
+        ("program", agent.program.is_some()),
+        ("model", agent.model.is_some()),
+        ("effort", agent.effort.is_some()),
+    ];
+    if id.is_reserved() || *id == ParticipantId::owner() {
+        Err(("", format!("an agent cannot be called `{id}`. Choose another name.")))
+    } else if agent.engine.is_none() {
+        let meant = spelling::nearest(id, ["claude", "codex"]).filter(|meant| id != meant);
+        let offer = meant.map(|meant| format!(" Or did you mean `[agents.{meant}]`?")).unwrap_or_default();
+        Err(("", format!("agent `{id}` needs an `engine`: \"claude\", \"codex\" or \"command\".{offer}")))
+    } else if is_command && agent.command.first().is_none_or(String::is_empty) {
+        Err((
+            "engine",
+            format!("agent `{id}` needs a `command`, such as [\"ollama\", \"run\", \"llama3.2\"]."),
+        ))
+    } else if !is_command && !agent.command.is_empty() {
+        Err((
+            "command",
+            "`command` goes with `engine = \"command\"`. To name a CLI's path, use `program`.".into(),
+        ))
+    } else if let Some((key, _)) = cli_keys.into_iter().find(|(_, is_set)| is_command && *is_set) {
+        Err((key, format!("`{key}` has no effect with `engine = \"command\"`. Put it in `command`.")))
+    } else if agent.api_key_env.as_deref().is_some_and(|name| !is_variable(name)) {
+        Err(("api_key_env", "write the name of a variable here, and put the key itself in `.env`.".into()))
+    } else {
+        Ok(())
+    }
+}
+
+/// Turns serde's words into a user's.
+fn reword(message: &str) -> String {
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    let what = match message.split(" `").next() {
+        Some("unknown field") => "key",
+        Some("unknown variant") => "word",
+        _ => {
+            let plainer = [
+                ("a nonzero u32", "a whole number above 0"),
+                ("u32", "a whole number, 0 or more"),
+                ("u64", "a whole number, 0 or more"),
+                ("f64", "a number"),
+                ("a sequence", "a list, such as [\"one\", \"two\"]"),
+            ];
+            return plainer.iter().fold(message.into(), |text: String, (from, to)| text.replace(from, to));
+        }
+    };
+    let word = quoted.next().unwrap_or_default();
+    let known: Vec<&str> = quoted.collect();
+    let is_limit = Limits::deserialize(Table::from_iter([(word.into(), Value::from(1))])).is_ok();
+    let offer = match spelling::nearest(word, &known) {
+        None if is_limit => "It belongs under `[limits]`.".into(),
+        _ => spelling::offer(word, known),
+    };
+    format!("unknown {what} `{word}`. {offer}")
+}

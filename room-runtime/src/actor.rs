@@ -1,0 +1,228 @@
+//! The one task that decides and commits.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use room_core::access::Audiences;
+use room_core::port::{Batch, Key, Query, Store, StoreError};
+use room_core::{Command, Event, Fact, Refusal, Room, Seq};
+use tokio::sync::{mpsc, oneshot};
+use tokio::task::{AbortHandle, JoinSet};
+
+use crate::Error;
+use crate::hub::Hub;
+
+const MAX_BATCH: usize = 256;
+/// At most this many events are replayed at start-up, and a batch more.
+const SNAPSHOT_EVERY: u64 = 1000;
+const RETRY_AFTER: Duration = Duration::from_secs(1);
+
+pub(crate) type Outbox = mpsc::UnboundedSender<Message>;
+
+/// The queue has no bound of its own: each sender waits for its answers.
+#[expect(clippy::large_enum_variant, reason = "the small one is sent once")]
+pub(crate) enum Message {
+    Request(Request),
+    Close,
+}
+
+pub(crate) struct Request {
+    pub command: Command,
+    pub key: Option<Key>,
+    /// The message that a post replies to.
+    pub parent: Option<Seq>,
+    /// With nobody to tell of a failure, the command is tried until it is stored.
+    pub answer: Option<oneshot::Sender<Result<Seq, Error>>>,
+}
+
+impl From<Command> for Request {
+    fn from(command: Command) -> Self {
+        Self { command, key: None, parent: None, answer: None }
+    }
+}
+
+impl Request {
+    /// Queues the request at once, so that requests keep the order in which they were made.
+    pub fn ask(mut self, outbox: &Outbox) -> impl Future<Output = Result<Seq, Error>> + use<> {
+        let (answer, answered) = oneshot::channel();
+        self.answer = Some(answer);
+        self.tell(outbox);
+        async { answered.await.unwrap_or(Err(Error::Closed)) }
+    }
+
+    pub fn tell(self, outbox: &Outbox) {
+        // If the room has closed, the dropped request says so to whoever waits.
+        let _ = outbox.send(Message::Request(self));
+    }
+}
+
+pub(crate) struct Actor {
+    /// Ahead of the hub's copy while a batch is being committed.
+    room: Room,
+    hub: Arc<Hub>,
+    outbox: mpsc::WeakUnboundedSender<Message>,
+    turns: BTreeMap<Seq, AbortHandle>,
+    tasks: JoinSet<()>,
+    /// Requests that a failed commit left, and whether the last commit failed.
+    unstored: Vec<Request>,
+    is_failing: bool,
+}
+
+impl Actor {
+    pub fn new(hub: Arc<Hub>, outbox: &Outbox) -> Self {
+        Self {
+            room: hub.read(Room::clone),
+            hub,
+            outbox: outbox.downgrade(),
+            turns: BTreeMap::new(),
+            tasks: JoinSet::new(),
+            unstored: Vec::new(),
+            is_failing: false,
+        }
+    }
+
+    /// Runs until told to close, or until every handle is gone. Turns still running are left for the next start.
+    pub async fn run(mut self, mut inbox: mpsc::UnboundedReceiver<Message>) {
+        let mut is_open = true;
+        while is_open {
+            let mut messages = Vec::new();
+            let wake = self.time_to_wake();
+            tokio::select! {
+                count = inbox.recv_many(&mut messages, MAX_BATCH) => is_open = count > 0,
+                () = tokio::time::sleep(wake.unwrap_or_default()), if wake.is_some() => {}
+            }
+            let mut requests = std::mem::take(&mut self.unstored);
+            for message in messages {
+                match message {
+                    Message::Request(request) => requests.push(request),
+                    Message::Close => is_open = false,
+                }
+            }
+            if self.room.next_deadline().is_some_and(|deadline| deadline <= Timestamp::now()) {
+                requests.push(Command::Tick.into());
+            }
+            self.serve(requests).await;
+        }
+        self.tasks.shutdown().await;
+        self.hub.close();
+    }
+
+    fn time_to_wake(&self) -> Option<Duration> {
+        if self.is_failing {
+            return Some(RETRY_AFTER);
+        }
+        Some(self.room.next_deadline()?.duration_since(Timestamp::now()).try_into().unwrap_or_default())
+    }
+
+    async fn serve(&mut self, mut requests: Vec<Request>) {
+        let outcome = self.commit(&mut requests).await;
+        self.is_failing = outcome.is_err();
+        match outcome {
+            Ok(answers) => {
+                for (request, answer) in requests.into_iter().zip(answers) {
+                    let _ = request.answer.map(|caller| caller.send(answer.map_err(Into::into)));
+                }
+            }
+            Err(error) => {
+                tracing::error!("{error}");
+                for request in requests {
+                    match request.answer {
+                        Some(caller) => drop(caller.send(Err(error.clone().into()))),
+                        None if matches!(request.command, Command::Tick) => {}
+                        None => self.unstored.push(request),
+                    }
+                }
+                self.reload().await;
+            }
+        }
+        self.run_what_is_owed();
+    }
+
+    async fn commit(&mut self, requests: &mut [Request]) -> Result<Vec<Result<Seq, Refusal>>, StoreError> {
+        let store = self.hub.store.clone();
+        let keys: Vec<Key> = requests.iter().filter_map(|request| request.key.clone()).collect();
+        let mut receipts = HashMap::new();
+        if !keys.is_empty() {
+            receipts.extend(store.receipts(keys).await?);
+        }
+        let expected = self.room.seq();
+        let mut batch = Batch::default();
+        let mut answers = Vec::new();
+        for request in requests {
+            if let Some(seq) = request.key.as_ref().and_then(|key| receipts.get(key)) {
+                answers.push(Ok(*seq));
+                continue;
+            }
+            if let (Some(seq), Command::Post(post)) = (request.parent, &mut request.command) {
+                post.parent = store.events(Query::one(Audiences::everything(), seq)).await?.pop();
+                if post.parent.is_none() {
+                    answers.push(Err(Refusal::UnknownParent));
+                    continue;
+                }
+            }
+            answers.push(self.room.decide(Timestamp::now(), request.command.clone()).map(|events| {
+                let posted =
+                    events.iter().find(|it| matches!(it.fact, Fact::Posted { .. } | Fact::Commanded { .. }));
+                let seq = posted.map_or(self.room.seq(), |event| event.seq);
+                if let Some(key) = &request.key {
+                    receipts.insert(key.clone(), seq);
+                    batch.receipts.push((key.clone(), seq));
+                }
+                batch.events.extend(events);
+                seq
+            }));
+        }
+        if !batch.events.is_empty() {
+            let is_due = expected.0 / SNAPSHOT_EVERY != self.room.seq().0 / SNAPSHOT_EVERY;
+            batch.snapshot = is_due.then(|| self.room.state().clone());
+            let batch = Arc::new(batch);
+            store.append(expected, batch.clone()).await?;
+            self.hub.publish(Arc::try_unwrap(batch).map_or_else(|it| it.events.clone(), |it| it.events));
+        }
+        Ok(answers)
+    }
+
+    /// Forgets what was not committed, and takes in whatever the log has that this room does not.
+    async fn reload(&mut self) {
+        if let Err(error) =
+            replay(&*self.hub.store, self.hub.read(Room::seq), |page| self.hub.publish(page)).await
+        {
+            tracing::error!("{error}");
+        }
+        self.room = self.hub.read(Room::clone);
+    }
+
+    /// Makes the running tasks match the running turns.
+    fn run_what_is_owed(&mut self) {
+        for (_, task) in self.turns.extract_if(.., |id, _| self.room.running().all(|turn| turn.id != *id)) {
+            task.abort();
+        }
+        while self.tasks.try_join_next().is_some() {}
+        for turn in self.room.running() {
+            if !self.turns.contains_key(&turn.id)
+                && let Some(outbox) = self.outbox.upgrade()
+            {
+                self.turns.insert(
+                    turn.id,
+                    self.tasks.spawn(crate::turn::run(self.hub.clone(), outbox, turn.clone())),
+                );
+            }
+        }
+    }
+}
+
+/// Hands over the whole log after `after`, a page at a time.
+pub(crate) async fn replay(
+    store: &dyn Store,
+    mut after: Seq,
+    mut take: impl FnMut(Vec<Event>),
+) -> Result<(), StoreError> {
+    loop {
+        let page = store.events(Query { after, ..Query::new(Audiences::everything()) }).await?;
+        let Some(last) = page.last() else { return Ok(()) };
+        after = last.seq;
+        take(page);
+    }
+}

@@ -1,0 +1,96 @@
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use base64::Engine as _;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD;
+use jiff::Timestamp;
+use room_core::access::Digest;
+use room_core::port::{Failure, Store};
+use room_core::{Command, ParticipantId, Refusal, Room, Settings};
+use tokio::sync::mpsc;
+
+use crate::actor::{Actor, Message, Outbox, Request, replay};
+use crate::hub::Hub;
+use crate::{Agent, Error, Seat};
+
+/// A running room. Clones share it.
+#[derive(Clone)]
+pub struct RoomHandle {
+    pub(crate) hub: Arc<Hub>,
+    pub(crate) outbox: Outbox,
+}
+
+impl RoomHandle {
+    /// Loads the room from its store, and takes up whatever was left unfinished.
+    pub async fn start(
+        settings: Settings,
+        store: Arc<dyn Store>,
+        agents: BTreeMap<ParticipantId, Agent>,
+    ) -> Result<Self, Error> {
+        let mut room = Room::resume(settings, store.snapshot().await?.unwrap_or_default());
+        replay(&*store, room.seq(), |page| page.iter().for_each(|event| room.apply(event))).await?;
+        if let Some(id) = room.settings().agents.keys().find(|id| room.role(id).is_ok()) {
+            let problem =
+                format!("A person in this room is called `{id}`, so an agent cannot be. Rename the agent.");
+            return Err(Refusal::Usage(problem).into());
+        }
+        for (id, agent) in &agents {
+            agent.engine.prepare(&agent.instructions(room.settings(), id));
+        }
+
+        let hub = Arc::new(Hub::new(room, store, agents));
+        let (outbox, inbox) = mpsc::unbounded_channel();
+        let recovered = Request::from(Command::Recover).ask(&outbox);
+        tokio::spawn(Actor::new(hub.clone(), &outbox).run(inbox));
+        recovered.await?;
+        Ok(Self { hub, outbox })
+    }
+
+    /// The owner's seat, for the program that runs the room.
+    pub fn owner(&self) -> Seat {
+        self.seat(ParticipantId::owner())
+    }
+
+    /// The seat of someone whom the caller has identified itself.
+    pub fn seat(&self, person: ParticipantId) -> Seat {
+        Seat { room: self.clone(), person, credential: None }
+    }
+
+    /// The seat of whoever holds this token or session.
+    pub fn authenticate(&self, secret: &str) -> Result<Seat, Refusal> {
+        let digest = Digest::of(secret);
+        let person = self.read(|room| room.authenticate(&digest, Timestamp::now()).cloned())?;
+        Ok(Seat { room: self.clone(), person, credential: Some(digest) })
+    }
+
+    /// Uses up a sign-in link's code, and gives a session's secret.
+    pub async fn sign_in(&self, code: &str) -> Result<String, Error> {
+        let secret = new_secret();
+        let command = Command::SignIn { link: Digest::of(code), session: Digest::of(&secret) };
+        Request::from(command).ask(&self.outbox).await?;
+        Ok(secret)
+    }
+
+    /// Looks at the committed state. Commits wait meanwhile, so keep it short.
+    pub fn read<T>(&self, look: impl FnOnce(&Room) -> T) -> T {
+        self.hub.read(look)
+    }
+
+    /// Why an agent cannot run at all, if its program is missing.
+    pub fn missing(&self, agent: &ParticipantId) -> Option<Failure> {
+        self.hub.agents.get(agent)?.engine.installed().err()
+    }
+
+    /// Stores what has been asked so far, stops the agents, and ends every subscription.
+    pub async fn close(&self) {
+        let _ = self.outbox.send(Message::Close);
+        self.outbox.closed().await;
+    }
+}
+
+/// 192 random bits.
+pub(crate) fn new_secret() -> String {
+    let mut bytes = [0; 24];
+    getrandom::fill(&mut bytes).expect("the system gives random numbers");
+    format!("room_{}", BASE64_URL_SAFE_NO_PAD.encode(bytes))
+}

@@ -1,0 +1,148 @@
+//! What one person can do and see.
+
+use jiff::{Span, Timestamp};
+use room_core::access::{Audiences, CredentialKind, Digest};
+use room_core::api::{NewMessage, Overview, UsageReport};
+use room_core::port::{Key, Query};
+use room_core::{Command, ConversationId, Event, ParticipantId, Post, Refusal, Role, Room, Seq, Shelf};
+
+use crate::actor::Request;
+use crate::handle::new_secret;
+use crate::{Error, RoomHandle};
+
+pub const MAX_KEY_BYTES: usize = 200;
+
+/// A person's place in a running room. Their role and credential are checked afresh for every use.
+#[derive(Clone)]
+pub struct Seat {
+    pub(crate) room: RoomHandle,
+    pub(crate) person: ParticipantId,
+    pub(crate) credential: Option<Digest>,
+}
+
+impl Seat {
+    pub fn person(&self) -> &ParticipantId {
+        &self.person
+    }
+
+    pub fn room(&self) -> &RoomHandle {
+        &self.room
+    }
+
+    pub fn overview(&self) -> Result<Overview, Refusal> {
+        self.read(|room| room.overview(&self.person))
+    }
+
+    pub fn conversation(&self, name: &str) -> Result<ConversationId, Refusal> {
+        self.read(|room| room.conversation(&self.person, name))
+    }
+
+    /// Posts a message or a chat command, and gives its `seq` once it is stored. Posts are stored in the
+    /// order of the calls, whenever their futures are awaited.
+    pub fn post<M: Into<NewMessage>>(
+        &self,
+        conversation: &str,
+        message: M,
+    ) -> impl Future<Output = Result<Seq, Error>> + Send + use<M> {
+        let asked = self.request(conversation, message.into()).map(|request| request.ask(&self.room.outbox));
+        async { asked?.await }
+    }
+
+    fn request(&self, conversation: &str, message: NewMessage) -> Result<Request, Refusal> {
+        let NewMessage { text, key, parent } = message;
+        if key.as_ref().is_some_and(|key| key.len() > MAX_KEY_BYTES) {
+            return Err(Refusal::Usage(format!(
+                "A key may be {MAX_KEY_BYTES} bytes at most. Use a shorter one."
+            )));
+        }
+        let conversation = self.read(|_| Ok(conversation.trim_start_matches('#').parse()?))?;
+        let post = Post { conversation, ..Post::new(self.person.clone(), text) };
+        let key = key.filter(|key| !key.is_empty()).map(|key| Key { author: self.person.clone(), key });
+        Ok(Request { key, parent, ..Command::from(post).into() })
+    }
+
+    /// The first events after `after`, in one conversation or in all.
+    pub async fn events(
+        &self,
+        conversation: Option<&str>,
+        after: Seq,
+        limit: usize,
+    ) -> Result<Vec<Event>, Error> {
+        let conversation = conversation.map(|name| self.conversation(name)).transpose()?;
+        self.query(Query { conversation, after, limit, ..Query::new(self.audiences()?) }).await
+    }
+
+    /// The last of what a chat window shows, before `before`.
+    pub async fn chat(
+        &self,
+        conversation: &ConversationId,
+        before: Seq,
+        limit: usize,
+    ) -> Result<Vec<Event>, Error> {
+        self.query(Query {
+            before,
+            ..Query::latest(self.audiences()?, conversation.clone(), Shelf::Chat, limit)
+        })
+        .await
+    }
+
+    /// What was spent on each of the last `days` days.
+    pub async fn usage(&self, days: u16) -> Result<UsageReport, Error> {
+        let settings = self.read(|room| {
+            room.role(&self.person)?.require(Role::Member, "see the room's usage")?;
+            Ok(room.settings().clone())
+        })?;
+        let today = settings.day(Timestamp::now());
+        let since = today.saturating_sub(Span::new().days(days.saturating_sub(1)));
+        let totals = self.room.hub.store.totals(self.audiences()?, since).await?;
+        let limits = &settings.limits;
+        Ok(UsageReport {
+            today,
+            daily: limits.daily,
+            daily_tokens: limits.daily_tokens,
+            daily_usd: limits.daily_usd,
+            totals,
+        })
+    }
+
+    /// Makes a credential for `person`, who is added with `role` if new, and gives its secret.
+    pub async fn issue(
+        &self,
+        kind: CredentialKind,
+        person: ParticipantId,
+        role: Option<Role>,
+    ) -> Result<String, Error> {
+        let secret = new_secret();
+        self.ask(Command::Issue { by: self.person.clone(), person, role, kind, digest: Digest::of(&secret) })
+            .await?;
+        Ok(secret)
+    }
+
+    /// Ends the token or session by which this seat was got.
+    pub async fn sign_out(&self) -> Result<(), Error> {
+        match self.credential.clone() {
+            Some(session) => self.ask(Command::SignOut { session }).await.map(drop),
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn audiences(&self) -> Result<Audiences, Refusal> {
+        self.read(|room| room.audiences(&self.person))
+    }
+
+    async fn ask(&self, command: Command) -> Result<Seq, Error> {
+        self.read(|_| Ok(()))?;
+        Request::from(command).ask(&self.room.outbox).await
+    }
+
+    async fn query(&self, query: Query) -> Result<Vec<Event>, Error> {
+        Ok(self.room.hub.store.events(query).await?)
+    }
+
+    fn read<T>(&self, look: impl FnOnce(&Room) -> Result<T, Refusal>) -> Result<T, Refusal> {
+        self.room.read(|room| {
+            self.credential.as_ref().map(|digest| room.authenticate(digest, Timestamp::now())).transpose()?;
+            look(room)
+        })
+    }
+}

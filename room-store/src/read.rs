@@ -1,0 +1,102 @@
+use jiff::Timestamp;
+use jiff::civil::Date;
+use room_core::access::Audiences;
+use room_core::budget::{Tally, Usage, Usd};
+use room_core::port::{Key, MAX_PAGE_BYTES, Query, Total};
+use room_core::{Event, Place, Seq, State};
+use rusqlite::{Connection, OptionalExtension, Row, params};
+
+use crate::{Failure, ROOM, shelf_name, signed};
+
+/// Matches a row's audience with those held, which are `?2`, as JSON.
+const VISIBLE: &str = "EXISTS (SELECT 1 FROM json_each(?2) WHERE substr(audience, 1, length(value)) = value)";
+
+pub fn events(connection: &Connection, query: &Query) -> Result<Vec<Event>, Failure> {
+    // Plain equalities, where they are asked for, let SQLite use the index.
+    let conversation = if query.conversation.is_some() { "conversation = ?3" } else { "?3 IS NULL" };
+    let shelf = if query.shelf.is_some() { "shelf = ?4" } else { "?4 IS NULL" };
+    let order = if query.latest { "DESC" } else { "ASC" };
+    let mut select = connection.prepare_cached(&format!(
+        "SELECT seq, at_nanos, audience, conversation, round, parent, fact, text FROM events
+         WHERE room = ?1 AND {VISIBLE} AND {conversation} AND {shelf} AND seq > ?5 AND seq < ?6
+         ORDER BY seq {order}"
+    ))?;
+    let mut rows = select.query(params![
+        ROOM,
+        serde_json::to_string(&query.audiences)?,
+        query.conversation.as_deref(),
+        query.shelf.map(shelf_name),
+        signed(query.after.0),
+        signed(query.before.0),
+    ])?;
+    let (mut events, mut bytes) = (Vec::new(), 0);
+    while events.len() < query.limit
+        && bytes < MAX_PAGE_BYTES
+        && let Some(row) = rows.next()?
+    {
+        bytes += events.push_mut(event(row)?).text().len();
+    }
+    if query.latest {
+        events.reverse();
+    }
+    Ok(events)
+}
+
+fn event(row: &Row<'_>) -> Result<Event, Failure> {
+    let text = |column| Ok::<_, Failure>(row.get_ref(column)?.as_str_or_null()?);
+    Ok(Event {
+        seq: Seq(unsigned(row, 0)?.unwrap_or_default()),
+        at: Timestamp::from_nanosecond(row.get::<_, i64>(1)?.into())?,
+        place: Place {
+            audience: row.get_ref(2)?.as_str()?.into(),
+            conversation: text(3)?.map(str::parse).transpose()?,
+            round: unsigned(row, 4)?.map(Seq),
+            parent: unsigned(row, 5)?.map(Seq),
+        },
+        fact: serde_json::from_str(row.get_ref(6)?.as_str()?)?,
+        text: text(7)?.map(Into::into),
+    })
+}
+
+pub fn snapshot(connection: &Connection) -> Result<Option<State>, Failure> {
+    let json: Option<String> = connection
+        .query_one("SELECT state FROM snapshots WHERE room = ?", [ROOM], |row| row.get(0))
+        .optional()?;
+    Ok(json.and_then(|json| serde_json::from_str(&json).ok()))
+}
+
+pub fn receipts(connection: &Connection, keys: Vec<Key>) -> Result<Vec<(Key, Seq)>, Failure> {
+    let mut select =
+        connection.prepare_cached("SELECT seq FROM receipts WHERE room = ? AND author = ? AND key = ?")?;
+    let mut found = Vec::new();
+    for key in keys {
+        let seq = select.query_one((ROOM, &*key.author, &key.key), |row| unsigned(row, 0)).optional()?;
+        found.extend(seq.flatten().map(|seq| (key, Seq(seq))));
+    }
+    Ok(found)
+}
+
+pub fn totals(connection: &Connection, audiences: &Audiences, since: Date) -> Result<Vec<Total>, Failure> {
+    let mut select = connection.prepare_cached(&format!(
+        "SELECT day, agent, sum(replies), sum(millis), sum(input_tokens), sum(output_tokens), sum(cost_millionths)
+         FROM totals WHERE room = ?1 AND {VISIBLE} AND day >= ?3 GROUP BY day, agent ORDER BY day, agent"
+    ))?;
+    let totals =
+        select.query_and_then((ROOM, serde_json::to_string(audiences)?, since.to_string()), |row| {
+            let usage = Usage {
+                input_tokens: unsigned(row, 4)?.unwrap_or_default(),
+                output_tokens: unsigned(row, 5)?.unwrap_or_default(),
+                cost_usd: unsigned(row, 6)?.map(Usd::from_millionths),
+            };
+            Ok(Total {
+                day: row.get_ref(0)?.as_str()?.parse()?,
+                agent: row.get_ref(1)?.as_str()?.parse()?,
+                tally: Tally { replies: row.get(2)?, millis: unsigned(row, 3)?.unwrap_or_default(), usage },
+            })
+        })?;
+    totals.collect()
+}
+
+fn unsigned(row: &Row<'_>, column: usize) -> rusqlite::Result<Option<u64>> {
+    Ok(row.get::<_, Option<i64>>(column)?.map(i64::unsigned_abs))
+}
