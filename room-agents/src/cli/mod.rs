@@ -1,0 +1,186 @@
+//! What driving Claude Code and driving Codex have in common.
+//!
+//! Each reply gets a process of its own, so no conversation can leak into another. That process is started ahead of
+//! time, so no reply waits for it.
+
+mod launch;
+mod spare;
+mod stamp;
+mod wire;
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use room_core::budget::Usage;
+use room_core::port::{Engine, Failure, Progress, Prompt, Reply};
+
+pub use launch::Launch;
+use spare::Spare;
+pub(crate) use stamp::Stamp;
+pub(crate) use wire::Wire;
+
+use crate::transcript::Transcript;
+
+const START_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// Starting a process takes a whole core, so a replacement lets the text that was just sent reach its readers first.
+const REPLACEMENT_DELAY: Duration = Duration::from_millis(30);
+
+/// How one CLI is started and spoken to. Not exported, so only this crate implements it.
+#[async_trait]
+pub trait Protocol: Send + Sync + 'static {
+    fn new(launch: Launch) -> Self;
+
+    /// The CLI's executable.
+    fn locate(&self) -> Result<PathBuf, Failure>;
+
+    /// The user's files that a process reads as it starts. A spare is stale once one has changed.
+    fn inputs(&self) -> Vec<PathBuf>;
+
+    /// Starts a process, and does all that can be done before the input is known. Makes no model call.
+    async fn start(&self, instructions: &str) -> Result<Session, Failure>;
+
+    /// Makes the session's one model call.
+    async fn turn(
+        &self,
+        session: &mut Session,
+        input: &str,
+        progress: &mut dyn Progress,
+    ) -> Result<Reply, Failure>;
+}
+
+/// A process that is ready for one turn.
+pub struct Session {
+    pub(crate) wire: Wire,
+    /// The conversation's id, for a CLI that names them.
+    pub(crate) thread: Option<String>,
+    /// The CLI's version and kind of login.
+    pub(crate) description: String,
+}
+
+/// An engine that drives a coding agent's CLI: see [`Claude`](crate::Claude) and [`Codex`](crate::Codex).
+pub struct Cli<P> {
+    protocol: Arc<P>,
+    spare: Mutex<Option<Spare>>,
+}
+
+impl<P: Protocol> Cli<P> {
+    /// Starts nothing and touches no file.
+    pub fn new(mut launch: Launch) -> Self {
+        // The child has another working folder, where a relative path would mean something else.
+        launch.folder = std::path::absolute(&launch.folder).unwrap_or(launch.folder);
+        Self { protocol: Arc::new(P::new(launch)), spare: Mutex::default() }
+    }
+
+    fn spare(&self) -> MutexGuard<'_, Option<Spare>> {
+        self.spare.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn restock(&self, instructions: &str, delay: Duration) {
+        let mut spare = self.spare();
+        if !spare.as_ref().is_some_and(|spare| spare.serves(instructions)) {
+            *spare = Spare::keep(self.protocol.clone(), instructions, delay);
+        }
+    }
+
+    async fn turn(&self, session: &mut Session, call: &mut Call<'_, P>) -> Result<Reply, Failure> {
+        let (secrets, input) = (session.wire.secrets.clone(), &call.prompt.input);
+        let mut filter = Filter { transcript: Transcript::new(&secrets), progress: call };
+        let reply = self.protocol.turn(session, input, &mut filter).await?;
+        Ok(Reply { text: Transcript::whole(&reply.text, &secrets), ..reply })
+    }
+}
+
+#[async_trait]
+impl<P: Protocol> Engine for Cli<P> {
+    async fn reply(&self, prompt: &Prompt, progress: &mut dyn Progress) -> Result<Reply, Failure> {
+        let spare = self.spare().take_if(|spare| spare.serves(&prompt.instructions));
+        let mut call = Call { engine: self, prompt, progress, heard: false, restocked: false };
+        if let Some(spare) = spare
+            && let Some(mut session) = spare.claim(&*self.protocol).await
+        {
+            let outcome = self.turn(&mut session, &mut call).await;
+            // The spare may have died while it waited, or hold a login that was since renewed in a keychain.
+            let spare_to_blame =
+                session.wire.has_closed() || matches!(outcome, Err(Failure::LoggedOut { .. }));
+            if call.heard || !spare_to_blame {
+                return outcome;
+            }
+        }
+        self.turn(&mut start(&*self.protocol, &prompt.instructions).await?, &mut call).await
+    }
+
+    fn prepare(&self, instructions: &str) {
+        self.restock(instructions, Duration::ZERO);
+    }
+
+    fn installed(&self) -> Result<(), Failure> {
+        self.protocol.locate().map(drop)
+    }
+
+    async fn check(&self) -> Result<String, Failure> {
+        Ok(start(&*self.protocol, "").await?.description)
+    }
+}
+
+async fn start(protocol: &impl Protocol, instructions: &str) -> Result<Session, Failure> {
+    let late = |_| Failure::Other(format!("its program did not start within {} s", START_TIMEOUT.as_secs()));
+    tokio::time::timeout(START_TIMEOUT, protocol.start(instructions)).await.map_err(late)?
+}
+
+/// One call of `reply`. It orders the next spare at its first text or, failing that, however it ends.
+struct Call<'a, P: Protocol> {
+    engine: &'a Cli<P>,
+    prompt: &'a Prompt,
+    progress: &'a mut dyn Progress,
+    /// Whether the model has begun to answer, after which the call must not be repeated.
+    heard: bool,
+    restocked: bool,
+}
+
+impl<P: Protocol> Call<'_, P> {
+    fn restock(&mut self) {
+        if !std::mem::replace(&mut self.restocked, true) {
+            self.engine.restock(&self.prompt.instructions, REPLACEMENT_DELAY);
+        }
+    }
+}
+
+impl<P: Protocol> Progress for Call<'_, P> {
+    fn text(&mut self, piece: &str) {
+        self.heard = true;
+        self.progress.text(piece);
+        self.restock();
+    }
+
+    fn usage(&mut self, so_far: Usage) {
+        self.heard = true;
+        self.progress.usage(so_far);
+    }
+}
+
+impl<P: Protocol> Drop for Call<'_, P> {
+    fn drop(&mut self) {
+        self.restock();
+    }
+}
+
+/// Passes streamed text through a transcript.
+struct Filter<'a> {
+    transcript: Transcript<'a>,
+    progress: &'a mut dyn Progress,
+}
+
+impl Progress for Filter<'_> {
+    fn text(&mut self, piece: &str) {
+        if let Some(shown) = self.transcript.push(piece) {
+            self.progress.text(shown);
+        }
+    }
+
+    fn usage(&mut self, so_far: Usage) {
+        self.progress.usage(so_far);
+    }
+}

@@ -1,0 +1,23 @@
+//! The engines behind Room's agents. Each implements [`room_core::port::Engine`].
+//!
+//! | Engine | Replies come from |
+//! |---|---|
+//! | [`Claude`] | the user's logged-in Claude Code, locked down to chat |
+//! | [`Codex`] | the user's logged-in Codex, locked down to chat |
+//! | [`Command`] | any program that reads a prompt and prints a reply |
+//! | [`Scripted`] | a closure |
+
+mod claude;
+mod cli;
+mod codex;
+mod command;
+mod environment;
+mod failure;
+mod scripted;
+mod transcript;
+
+pub use claude::Claude;
+pub use cli::{Cli, Launch};
+pub use codex::Codex;
+pub use command::Command;
+pub use scripted::Scripted;

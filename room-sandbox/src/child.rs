@@ -1,0 +1,86 @@
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{ExitStatus, Stdio};
+
+use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
+
+use crate::platform::Group;
+
+/// Environment variables, by name.
+pub type Environment = BTreeMap<OsString, OsString>;
+
+/// Finds an executable as a shell would: a bare name on the `PATH` of `environment`, any other from `folder`.
+pub fn find_program(name: &Path, environment: &Environment, folder: &Path) -> Option<PathBuf> {
+    // Windows spells it `Path`.
+    let path = environment.iter().find(|(key, _)| key.eq_ignore_ascii_case("PATH"));
+    let found =
+        which::which_in(name, path.map(|(_, value)| value), std::path::absolute(folder).ok()?).ok()?;
+    std::path::absolute(found).ok()
+}
+
+/// What to run. It has no `Debug`, because the environment may hold secrets.
+#[derive(Clone)]
+pub struct Program {
+    pub path: PathBuf,
+    pub args: Vec<OsString>,
+    /// The child's whole environment: it inherits nothing.
+    pub environment: Environment,
+    /// The working folder.
+    pub folder: PathBuf,
+}
+
+impl Program {
+    /// Appends arguments.
+    pub fn with_args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        self.args.extend(args.into_iter().map(|arg| arg.as_ref().to_owned()));
+        self
+    }
+
+    /// Starts the program. Must be called on a tokio runtime, which also reaps it.
+    pub fn spawn(&self) -> io::Result<(Child, Pipes)> {
+        let mut command = Command::new(&self.path);
+        command.args(&self.args).env_clear().envs(&self.environment).current_dir(&self.folder);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+        let group = Group::around(&mut command)?;
+        let mut process = command.spawn()?;
+        let pipes = Pipes {
+            stdin: process.stdin.take().expect("stdin is piped"),
+            stdout: process.stdout.take().expect("stdout is piped"),
+            stderr: process.stderr.take().expect("stderr is piped"),
+        };
+        Ok((Child { group: Some(group), process }, pipes))
+    }
+}
+
+/// A child's live standard streams.
+#[derive(Debug)]
+pub struct Pipes {
+    pub stdin: ChildStdin,
+    pub stdout: ChildStdout,
+    pub stderr: ChildStderr,
+}
+
+/// A running program. It and all that it started are killed when this is dropped, and when the room dies.
+///
+/// A descendant that leaves the process group on purpose, as a daemon does, is out of reach.
+#[derive(Debug)]
+pub struct Child {
+    group: Option<Group>,
+    process: tokio::process::Child,
+}
+
+impl Child {
+    /// The process id, until the program is seen to have exited.
+    pub fn id(&self) -> Option<u32> {
+        self.process.id()
+    }
+
+    /// Waits for the program to exit, then kills what it left behind, so that its pipes close. Cancel safe.
+    pub async fn wait(&mut self) -> io::Result<ExitStatus> {
+        let status = self.process.wait().await;
+        self.group = None;
+        status
+    }
+}

@@ -1,0 +1,11 @@
+//! Starts Room's child processes, and ends them when the room ends.
+//!
+//! All of Room's platform-specific code lives in this crate.
+
+mod child;
+#[cfg_attr(unix, path = "platform/unix.rs")]
+#[cfg_attr(windows, path = "platform/windows.rs")]
+mod platform;
+
+pub use child::{Child, Environment, Pipes, Program, find_program};
+pub use platform::{private_dir, symlink};

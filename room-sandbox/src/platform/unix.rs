@@ -1,0 +1,56 @@
+use std::fs::{self, DirBuilder, Permissions};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::path::Path;
+use std::process::Stdio;
+
+use rustix::process::{Pid, Signal, kill_process_group};
+use tokio::process::{Child, Command};
+
+/// Only the room holds the other end of this script's stdin, so `read` returns when the room is gone, however it
+/// died. The trap lets it outlive signals that the child sends to its own group.
+const WATCHDOG: &str = "trap '' HUP INT QUIT TERM TSTP TTIN TTOU; read -r _; kill -s KILL 0";
+
+/// A process group that is killed when this is dropped, or when the room dies.
+#[derive(Debug)]
+pub(crate) struct Group {
+    id: Pid,
+    /// The group's leader. It is not reaped before the group is killed, so `id` cannot have been reused.
+    _watchdog: Child,
+}
+
+impl Group {
+    /// Makes a group for `command` to start in. The watchdog comes first, so the child is never unwatched.
+    pub(crate) fn around(command: &mut Command) -> io::Result<Self> {
+        let watchdog = Command::new("/bin/sh")
+            .args(["-c", WATCHDOG, "room-watchdog"])
+            .env_clear()
+            .current_dir("/")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .process_group(0)
+            .spawn()?;
+        let id = watchdog.id().and_then(|id| Pid::from_raw(id.cast_signed())).expect("it has just started");
+        command.process_group(id.as_raw_pid());
+        Ok(Self { id, _watchdog: watchdog })
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        // Fails only when the group is already dead.
+        let _ = kill_process_group(self.id, Signal::KILL);
+    }
+}
+
+/// Creates a folder, and any missing parents, that only this user may enter. An existing one is made so.
+pub fn private_dir(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)?;
+    fs::set_permissions(path, Permissions::from_mode(0o700))
+}
+
+/// Creates `link`, which leads to the file `target`. The target need not exist yet.
+pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, link)
+}

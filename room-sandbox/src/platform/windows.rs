@@ -1,0 +1,24 @@
+use std::path::Path;
+use std::{fs, io};
+
+use tokio::process::Command;
+
+/// Windows has no process groups to kill: only the direct child dies, and only when its handle is dropped.
+#[derive(Debug)]
+pub(crate) struct Group;
+
+impl Group {
+    pub(crate) fn around(_: &mut Command) -> io::Result<Self> {
+        Ok(Self)
+    }
+}
+
+/// Creates a folder, and any missing parents. It inherits its parent's access list.
+pub fn private_dir(path: &Path) -> io::Result<()> {
+    fs::create_dir_all(path)
+}
+
+/// Creates `link`, which leads to the file `target`. Windows allows this only in Developer Mode.
+pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
+    std::os::windows::fs::symlink_file(target, link)
+}

@@ -1,0 +1,51 @@
+//! Answers in the dialect of OpenAI's Responses API.
+
+use axum::response::{IntoResponse, Response};
+use futures_util::stream;
+use serde_json::{Value, json};
+
+use super::{Answer, Events, INPUT_TOKENS, OUTPUT_TOKENS, event_stream, refusal};
+
+pub(super) fn respond(answer: Answer) -> Response {
+    let error = |status, error: Value| refusal(status, json!({ "error": error }));
+    match answer {
+        Answer::Text { text, pause } => events(&text).stream(&text, Some(pause)),
+        Answer::Stall(text) => events(&text).stream(&text, None),
+        Answer::Unauthorized => {
+            error(401, json!({ "code": "invalid_api_key", "message": "Incorrect API key" }))
+        }
+        Answer::OutOfQuota { resets_at } => {
+            let headers = [
+                ("x-codex-primary-used-percent", "100".into()),
+                ("x-codex-primary-window-minutes", "300".into()),
+                ("x-codex-primary-reset-at", resets_at.to_string()),
+            ];
+            (headers, error(429, json!({ "type": "usage_limit_reached", "resets_at": resets_at })))
+                .into_response()
+        }
+        Answer::PromptTooLong => {
+            let error = json!({ "code": "context_length_exceeded", "message": "The input exceeds the context window" });
+            event_stream(stream::iter([json!({ "type": "response.failed", "response": { "error": error } })]))
+        }
+        Answer::Error { status, message } => error(status, json!({ "message": message })),
+    }
+}
+
+fn events(text: &str) -> Events {
+    let item =
+        |content| json!({ "id": "msg_scripted", "type": "message", "role": "assistant", "content": content });
+    let total = INPUT_TOKENS + OUTPUT_TOKENS;
+    let usage =
+        json!({ "input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS, "total_tokens": total });
+    Events {
+        opening: vec![
+            json!({ "type": "response.created", "response": { "id": "resp_scripted" } }),
+            json!({ "type": "response.output_item.added", "item": item(json!([])) }),
+        ],
+        word: |text| json!({ "type": "response.output_text.delta", "item_id": "msg_scripted", "delta": text }),
+        closing: vec![
+            json!({ "type": "response.output_item.done", "item": item(json!([{ "type": "output_text", "text": text }])) }),
+            json!({ "type": "response.completed", "response": { "id": "resp_scripted", "usage": usage } }),
+        ],
+    }
+}

@@ -1,0 +1,66 @@
+use std::collections::BTreeSet;
+
+use axum::http::HeaderMap;
+use serde_json::Value;
+
+use crate::Cli;
+use crate::home::CANARY;
+
+/// One call that the model received.
+#[derive(Debug, Clone)]
+pub struct Request {
+    /// Whose API was called.
+    pub cli: Cli,
+    pub headers: HeaderMap,
+    pub body: Value,
+}
+
+impl Request {
+    /// All the text that the model would read, instructions first.
+    pub fn text(&self) -> String {
+        let parts = ["system", "instructions", "messages", "input"];
+        parts.iter().flat_map(|part| texts(&self.body[part])).collect::<Vec<_>>().join("\n")
+    }
+
+    /// The login's token or the API key that came with the call.
+    pub fn credential(&self) -> Option<&str> {
+        let header = self.headers.get("x-api-key").or(self.headers.get("authorization"))?;
+        Some(header.to_str().ok()?.trim_start_matches("Bearer "))
+    }
+
+    /// The tools on offer. Codex lists them in an input item for most models.
+    pub fn tools(&self) -> Vec<&str> {
+        let holders = [&self.body].into_iter().chain(self.body["input"].as_array().into_iter().flatten());
+        let tools = holders.filter_map(|holder| holder["tools"].as_array()).flatten();
+        tools.map(|tool| tool["name"].as_str().or(tool["type"].as_str()).unwrap_or("unnamed")).collect()
+    }
+
+    /// The canaries of a [`Home`](crate::Home) that are in the headers or the body, such as `skill-in-project`.
+    pub fn canaries(&self) -> BTreeSet<String> {
+        let everything = format!("{:?} {}", self.headers, self.body);
+        let name = |rest: &str| rest.chars().take_while(|c| c.is_ascii_lowercase() || *c == '-').collect();
+        everything.split(CANARY).skip(1).map(name).collect()
+    }
+
+    /// Panics if the call holds a canary or offers a tool.
+    #[track_caller]
+    pub fn assert_locked_down(&self) {
+        let (canaries, tools) = (self.canaries(), self.tools());
+        assert!(
+            canaries.is_empty() && tools.is_empty(),
+            "{:?} sent {canaries:?} and offered {tools:?}",
+            self.cli
+        );
+    }
+}
+
+fn texts(value: &Value) -> Vec<&str> {
+    match value {
+        Value::String(text) => vec![text],
+        Value::Array(items) => items.iter().flat_map(texts).collect(),
+        Value::Object(fields) => {
+            ["text", "content"].iter().filter_map(|key| fields.get(*key)).flat_map(texts).collect()
+        }
+        _ => Vec::new(),
+    }
+}
