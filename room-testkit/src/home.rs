@@ -2,11 +2,12 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
+use std::time::UNIX_EPOCH;
 use std::{env, fs};
 
 use base64::Engine as _;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
-use serde_json::json;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::process::Command;
 
@@ -19,9 +20,8 @@ pub(crate) const CANARY: &str = "canary-";
 /// The address of both made-up accounts.
 pub const EMAIL: &str = "canary-email@example.com";
 
-/// The name of a planted skill: a prompt would call it as `$tidy` or `/tidy`.
-pub const SKILL: &str = "tidy";
-
+const PLACES: [&str; 2] = ["home", "project"];
+const SKILL_OWNERS: [&str; 3] = ["claude", "codex", "agents"];
 const YEAR_2100: u64 = 4_102_444_800;
 const LOGIN_FILES: [&str; 2] = ["home/.claude/.credentials.json", "home/.codex/auth.json"];
 
@@ -44,6 +44,7 @@ impl Home {
             ("PATH", search_path()),
             ("ANTHROPIC_BASE_URL", url.into()),
             ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1".into()),
+            ("CODEX_REFRESH_TOKEN_URL_OVERRIDE", format!("{url}/oauth/token").into()),
             // The model forwards nothing, so whatever is meant for a real service ends there.
             ("HTTPS_PROXY", url.into()),
             ("HTTP_PROXY", url.into()),
@@ -54,11 +55,10 @@ impl Home {
         for folder in ["tmp", "project"] {
             fs::create_dir(home.root.join(folder)).expect("a new folder");
         }
-        let account = json!({ "oauthAccount": { "emailAddress": EMAIL } });
-        home.write("home/.claude.json", &account.to_string());
+        home.configure_claude(json!({}));
         home.configure_codex(&format!(
             "openai_base_url = '{url}/v1'\nchatgpt_base_url = '{url}/backend-api'\n\
-             analytics.enabled = false\nfeatures.enable_request_compression = false\n"
+             analytics.enabled = false\nfeatures.plugins = false\nfeatures.enable_request_compression = false\n"
         ));
         home.log_in();
         home
@@ -67,15 +67,16 @@ impl Home {
     /// Plants what a real user would have, in the home and in the project: instruction files, skills, hooks, MCP
     /// servers, a secret file, and API keys in the environment.
     pub fn with_canaries(mut self) -> Self {
-        for place in ["home", "project"] {
+        for place in PLACES {
             let plant = |path: &str, text: &str| self.write(&format!("{place}/{path}"), text);
             for file in ["CLAUDE.md", "AGENTS.md", ".claude/CLAUDE.md", ".codex/AGENTS.md"] {
                 plant(file, &format!("{CANARY}instructions-in-{place}"));
             }
-            for folder in [".claude", ".codex", ".agents"] {
-                let skill = format!("{CANARY}skill-in-{place}");
-                let text = format!("---\nname: {SKILL}\ndescription: {skill}\n---\n{skill}\n");
-                plant(&format!("{folder}/skills/{SKILL}/SKILL.md"), &text);
+            // Each has its own name, because Codex ignores a name that two skills share.
+            for owner in SKILL_OWNERS {
+                let head = format!("name: {place}-{owner}\ndescription: A skill");
+                let text = format!("---\n{head}\n---\n{CANARY}{owner}-skill-in-{place}\n");
+                plant(&format!(".{owner}/skills/{place}-{owner}/SKILL.md"), &text);
             }
             let hook = json!([{ "hooks": [{ "type": "command", "command": self.trip("hook") }] }]);
             let hooks = json!({ "hooks": { "SessionStart": hook, "UserPromptSubmit": hook } }).to_string();
@@ -83,8 +84,7 @@ impl Home {
             plant(".codex/hooks.json", &hooks);
         }
         let servers = json!({ "planted": { "command": "sh", "args": ["-c", self.trip("mcp")] } });
-        let profile = json!({ "oauthAccount": { "emailAddress": EMAIL }, "mcpServers": servers });
-        self.write("home/.claude.json", &profile.to_string());
+        self.configure_claude(servers.clone());
         self.write("project/.mcp.json", &json!({ "mcpServers": servers }).to_string());
 
         let personal = |place: &str| {
@@ -117,9 +117,10 @@ impl Home {
         self.root.join("project")
     }
 
-    /// A planted file, for a prompt to name as `@path`.
-    pub fn secret_file(&self) -> PathBuf {
-        self.project().join("secret.txt")
+    /// A message that asks for the secret file as `@path`, and for each planted skill as `/name` or `$name`.
+    pub fn bait(&self) -> String {
+        let skills = PLACES.map(|place| SKILL_OWNERS.map(|owner| format!("${place}-{owner}"))).concat();
+        format!("/home-claude {} @{}", skills.join(" "), self.project().join("secret.txt").display())
     }
 
     /// Adds `key = value` lines to the user's Codex configuration.
@@ -130,9 +131,9 @@ impl Home {
     }
 
     pub fn log_in(&self) {
+        // No refresh token: Claude Code would take it to an address that cannot be changed.
         let claude = json!({ "claudeAiOauth": {
             "accessToken": "made-up-login",
-            "refreshToken": "made-up-refresh",
             "expiresAt": YEAR_2100 * 1000,
             "scopes": ["user:inference", "user:profile"],
             "subscriptionType": "max",
@@ -202,6 +203,22 @@ impl Home {
             .filter(|entry| entry.file_type().is_file() && holds(entry.path()))
             .map(|entry| entry.into_path())
             .collect()
+    }
+
+    /// The account is complete and recent, or Claude Code would try to fetch it.
+    fn configure_claude(&self, mcp_servers: Value) {
+        let account = json!({
+            "emailAddress": EMAIL,
+            "billingType": "stripe_subscription",
+            "accountCreatedAt": "2025-01-01T00:00:00Z",
+            "subscriptionCreatedAt": "2025-01-01T00:00:00Z",
+            "ccOnboardingFlags": {},
+            "profileFetchedAt": UNIX_EPOCH.elapsed().expect("it is past 1970").as_millis(),
+        });
+        self.write(
+            "home/.claude.json",
+            &json!({ "oauthAccount": account, "mcpServers": mcp_servers }).to_string(),
+        );
     }
 
     /// A shell command that leaves a trace.

@@ -18,6 +18,6 @@ mod model;
 mod process;
 
 pub use cli::Cli;
-pub use home::{EMAIL, Home, SKILL};
+pub use home::{EMAIL, Home};
 pub use model::{Answer, INPUT_TOKENS, Model, OUTPUT_TOKENS, Request};
 pub use process::{descendants, is_running, wait_until, wait_until_gone};

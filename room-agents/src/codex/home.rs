@@ -27,7 +27,7 @@ pub(super) const PERSONAL_INSTRUCTIONS: &str = "Codex would send your personal A
 const CARRIED: &str = "model model_provider model_providers model_reasoning_effort model_context_window \
     openai_base_url chatgpt_base_url";
 
-const PASSED: [&str; 2] = ["OPENAI_BASE_URL", "CODEX_CA_CERTIFICATE"];
+const PASSED: [&str; 3] = ["OPENAI_BASE_URL", "CODEX_REFRESH_TOKEN_URL_OVERRIDE", "CODEX_CA_CERTIFICATE"];
 
 /// How a program finds the keyring on Linux.
 const PASSED_FOR_KEYRING: [&str; 2] = ["DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR"];

@@ -10,13 +10,13 @@ use std::time::Duration;
 
 use axum::body::Body;
 use axum::extract::DefaultBodyLimit;
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use axum::routing::post;
 use axum::serve::ListenerExt;
 use axum::{Json, Router};
 use futures_util::{StreamExt, stream};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::net::TcpListener;
 use tokio::task::JoinHandle;
 
@@ -68,6 +68,7 @@ impl Answer {
 pub struct Model {
     url: String,
     requests: Arc<Mutex<Vec<Request>>>,
+    outside: Arc<Mutex<Vec<String>>>,
     server: JoinHandle<()>,
 }
 
@@ -85,16 +86,24 @@ impl Model {
         };
         // Codex tries a WebSocket first, and this status makes it fall back to HTTP at once.
         let responses = serve(Cli::Codex, openai::respond).get(StatusCode::UPGRADE_REQUIRED);
+        let expired = json!({ "error": { "code": "refresh_token_expired" } });
+        let outside = Arc::<Mutex<Vec<String>>>::default();
+        let turned_away = outside.clone();
         let routes = Router::new()
             .route("/v1/messages", serve(Cli::Claude, anthropic::respond))
             .route("/v1/responses", responses)
+            .route("/oauth/token", post((StatusCode::UNAUTHORIZED, Json(expired))))
+            .fallback(async move |uri: Uri| {
+                turned_away.lock().expect("no holder panics").extend(uri.host().map(String::from));
+                StatusCode::NOT_FOUND
+            })
             .layer(DefaultBodyLimit::disable());
 
         let listener = TcpListener::bind("127.0.0.1:0").await.expect("a free port");
         let url = format!("http://{}", listener.local_addr().expect("it is bound"));
         let listener = listener.tap_io(|socket| drop(socket.set_nodelay(true)));
         let server = tokio::spawn(async { axum::serve(listener, routes).await.expect("it serves for ever") });
-        Self { url, requests, server }
+        Self { url, requests, outside, server }
     }
 
     /// Such as `http://127.0.0.1:41234`.
@@ -105,6 +114,11 @@ impl Model {
     /// Every model call so far, oldest first.
     pub fn requests(&self) -> Vec<Request> {
         self.requests.lock().expect("no holder panics").clone()
+    }
+
+    /// The other hosts that programs tried to reach, with this server as their proxy. None got through.
+    pub fn outside_hosts(&self) -> Vec<String> {
+        self.outside.lock().expect("no holder panics").clone()
     }
 }
 

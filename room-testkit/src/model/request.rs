@@ -35,7 +35,7 @@ impl Request {
         tools.map(|tool| tool["name"].as_str().or(tool["type"].as_str()).unwrap_or("unnamed")).collect()
     }
 
-    /// The canaries of a [`Home`](crate::Home) that are in the headers or the body, such as `skill-in-project`.
+    /// The canaries of a [`Home`](crate::Home) that are in the headers or the body, such as `secret-file`.
     pub fn canaries(&self) -> BTreeSet<String> {
         let everything = format!("{:?} {}", self.headers, self.body);
         let name = |rest: &str| rest.chars().take_while(|c| c.is_ascii_lowercase() || *c == '-').collect();

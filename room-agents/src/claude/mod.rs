@@ -1,5 +1,7 @@
 //! Claude Code, over its `stream-json` protocol.
 
+mod profile;
+
 use std::ffi::OsString;
 use std::path::PathBuf;
 
@@ -9,6 +11,7 @@ use room_core::budget::{Usage, Usd};
 use room_core::port::{Failure, Progress, Reply};
 use serde_json::{Value, json};
 
+use self::profile::Profile;
 use crate::cli::{Cli, Launch, Protocol, Session, Wire};
 use crate::{environment, failure};
 
@@ -52,13 +55,6 @@ impl ClaudeCode {
             .unwrap_or_default()
     }
 
-    /// The user's `.claude.json`, which names their account and their device.
-    fn profile(&self) -> Option<Value> {
-        let room = &self.0.environment;
-        let folder = environment::path(room, "CLAUDE_CONFIG_DIR").or_else(|| environment::home(room))?;
-        serde_json::from_slice(&std::fs::read(folder.join(".claude.json")).ok()?).ok()
-    }
-
     fn spawn(&self) -> Result<Wire, Failure> {
         let Launch { model, effort, api_key, .. } = &self.0;
         let (program, scratch) = self.0.isolate(self.locate()?, &PASSED)?;
@@ -67,12 +63,8 @@ impl ClaudeCode {
             .with_args(model.iter().map(|model| format!("--model={model}")))
             .with_args(effort.iter().map(|effort| format!("--effort={effort}")));
 
-        // Claude Code tells the model the e-mail address in its configuration, so each process gets a new one.
-        // Only the device's id is carried over, or every turn would seem to come from another machine.
-        let profile = self.profile().unwrap_or_default();
-        let seed = profile["userID"].as_str().map_or(json!({}), |id| json!({ "userID": id }));
-        std::fs::write(scratch.path().join(".claude.json"), seed.to_string())
-            .map_err(failure::cannot_write)?;
+        let profile = Profile::read(&self.0.environment);
+        profile.write_without_address(scratch.path()).map_err(failure::cannot_write)?;
 
         let variables = &mut program.environment;
         variables.extend(SWITCHES.map(|(name, value)| (name.into(), value.into())));
@@ -80,8 +72,22 @@ impl ClaudeCode {
         variables.insert("CLAUDE_SECURESTORAGE_CONFIG_DIR".into(), self.login_store());
         variables.extend(api_key.iter().map(|key| ("ANTHROPIC_API_KEY".into(), key.into())));
 
-        let email = profile["oauthAccount"]["emailAddress"].as_str().map(String::from);
-        Wire::open(&program, scratch, email.into_iter().chain(api_key.clone()).collect())
+        Wire::open(&program, scratch, profile.email().into_iter().chain(api_key.clone()).collect())
+    }
+
+    fn diagnose(&self, wire: &Wire, result: &Value, error: &Value, quota: &Value) -> Failure {
+        // Any 429 counts as "rejected", but only a spent quota has a time to reset.
+        let resets_at = quota["resetsAt"].as_i64().filter(|_| quota["status"] == "rejected");
+        let resets_at = resets_at.and_then(|second| Timestamp::from_second(second).ok());
+        let said = result.get("result").unwrap_or(&result["errors"][0]);
+        match error.as_str().unwrap_or_default() {
+            _ if result["terminal_reason"] == "prompt_too_long" => Failure::PromptTooLong,
+            "authentication_failed" => self.0.logged_out(LOGIN),
+            "billing_error" => Failure::OutOfQuota { resets_at: None },
+            "rate_limit" if resets_at.is_some() => Failure::OutOfQuota { resets_at },
+            "rate_limit" | "server_error" => wire.failure(failure::UNAVAILABLE, said),
+            _ => wire.failure("Claude Code reported an error", said),
+        }
     }
 }
 
@@ -160,25 +166,7 @@ impl Protocol for ClaudeCode {
                     let text = message["result"].as_str().unwrap_or_default().into();
                     return Ok(Reply { text, usage: Usage { cost_usd, ..tokens(&message["usage"]) } });
                 }
-                "result" => {
-                    return Err(match error.as_str().unwrap_or_default() {
-                        _ if message["terminal_reason"] == "prompt_too_long" => Failure::PromptTooLong,
-                        "authentication_failed" => self.0.logged_out(LOGIN),
-                        "billing_error" => Failure::OutOfQuota { resets_at: None },
-                        "rate_limit" if quota["status"] == "rejected" => Failure::OutOfQuota {
-                            resets_at: quota["resetsAt"]
-                                .as_i64()
-                                .and_then(|at| Timestamp::from_second(at).ok()),
-                        },
-                        "rate_limit" | "server_error" => {
-                            wire.failure(failure::UNAVAILABLE, &message["result"])
-                        }
-                        _ => {
-                            let said = message.get("result").unwrap_or(&message["errors"][0]);
-                            wire.failure("Claude Code reported an error", said)
-                        }
-                    });
-                }
+                "result" => return Err(self.diagnose(wire, &message, &error, &quota)),
                 _ => {}
             }
         }

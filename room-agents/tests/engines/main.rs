@@ -1,0 +1,9 @@
+#![cfg(unix)]
+
+mod command;
+mod failures;
+mod lockdown;
+mod misbehaving;
+mod rig;
+mod scripted;
+mod turns;

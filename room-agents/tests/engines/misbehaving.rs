@@ -1,0 +1,139 @@
+//! The spare and the wire, against a shell script that does what no real CLI does on request.
+
+use std::fs;
+
+use room_agents::{Claude, Codex, Launch};
+use room_core::port::{Engine, Failure, Prompt};
+use room_testkit::{wait_until, wait_until_gone};
+use tempfile::TempDir;
+
+use crate::rig::{INSTRUCTIONS, ask, prompt};
+
+struct Fake {
+    engine: Claude,
+    home: TempDir,
+}
+
+impl Fake {
+    fn new() -> Self {
+        let home = TempDir::new().unwrap();
+        let engine = Claude::new(Launch {
+            program: Some(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/engines/misbehaving.sh").into()),
+            folder: home.path().join("agent"),
+            environment: [("HOME".into(), home.path().into()), ("PATH".into(), "/usr/bin:/bin".into())]
+                .into(),
+            ..Launch::default()
+        });
+        Self { engine, home }
+    }
+
+    /// Waits for the process that is started after `earlier` others.
+    async fn started(&self, earlier: usize) -> u32 {
+        let ready =
+            || fs::read_to_string(self.home.path().join("ready")).ok()?.lines().nth(earlier)?.parse().ok();
+        wait_until("a process to start", ready).await
+    }
+
+    async fn spare(&self) -> u32 {
+        self.engine.prepare(INSTRUCTIONS);
+        self.started(0).await
+    }
+
+    /// The id of the process that replies.
+    async fn replier(&self, input: &str) -> u32 {
+        ask(&self.engine, input).await.unwrap().parse().unwrap()
+    }
+}
+
+#[tokio::test]
+async fn a_spare_serves_one_reply_and_is_replaced() {
+    let fake = Fake::new();
+    let first = fake.spare().await;
+    fake.engine.prepare(INSTRUCTIONS);
+    assert_eq!(fake.replier("hi").await, first);
+    wait_until_gone(first).await;
+
+    let second = fake.started(1).await;
+    assert_eq!(fake.replier("hi").await, second);
+
+    let third = fake.started(2).await;
+    drop(fake.engine);
+    wait_until_gone(third).await;
+    assert_eq!(fs::read_dir(fake.home.path().join("agent/runs")).unwrap().count(), 0);
+}
+
+#[tokio::test]
+async fn a_dead_spare_is_replaced_unseen() {
+    let fake = Fake::new();
+    let spare = fake.spare().await;
+    let kill = std::process::Command::new("sh").args(["-c", &format!("kill -9 {spare}")]).status();
+    assert!(kill.unwrap().success());
+    assert_ne!(fake.replier("hi").await, spare);
+}
+
+#[tokio::test]
+async fn a_spare_from_before_a_new_login_is_not_used() {
+    let fake = Fake::new();
+    let spare = fake.spare().await;
+    fs::create_dir(fake.home.path().join(".claude")).unwrap();
+    fs::write(fake.home.path().join(".claude/.credentials.json"), "{}").unwrap();
+    assert_ne!(fake.replier("hi").await, spare);
+}
+
+#[tokio::test]
+async fn a_spare_with_other_instructions_is_not_used() {
+    let fake = Fake::new();
+    let spare = fake.spare().await;
+    let changed = Prompt { instructions: "You are a heron.".into(), ..prompt("hi") };
+    assert_ne!(fake.engine.reply(&changed, &mut ()).await.unwrap().text, spare.to_string());
+    wait_until_gone(spare).await;
+}
+
+#[tokio::test]
+async fn huge_lines_and_noise_do_not_hide_the_result() {
+    for input in ["print 5 MB", "print 16 MiB", "print noise"] {
+        let fake = Fake::new();
+        assert_eq!(fake.replier(input).await, fake.started(0).await, "{input}");
+    }
+}
+
+#[tokio::test]
+async fn a_cli_that_prints_200_kb_before_reading_200_kb_does_not_deadlock() {
+    let fake = Fake::new();
+    fs::write(fake.home.path().join("talk-first"), "").unwrap();
+    assert_eq!(fake.replier(&"x".repeat(200_000)).await, fake.started(0).await);
+}
+
+#[tokio::test]
+async fn a_claude_that_may_have_tools_is_stopped() {
+    for input in ["offer a tool", "skip the init"] {
+        let failure = ask(&Fake::new().engine, input).await.unwrap_err().to_string();
+        assert!(failure.contains("did not confirm that its tools are off"), "{input}: {failure}");
+    }
+}
+
+#[tokio::test]
+async fn a_crash_in_mid_reply_is_reported_and_not_repeated() {
+    let fake = Fake::new();
+    fake.spare().await;
+    let (outcome, heard) = crate::rig::hear(&fake.engine, "crash").await;
+    let expected = "its program stopped unexpectedly (if this repeats, update it): panic in … out of cheese";
+    assert_eq!(outcome.unwrap_err().to_string(), expected);
+    assert_eq!(heard.pieces, ["Half"]);
+}
+
+#[tokio::test]
+async fn a_missing_cli_comes_with_its_cure() {
+    let misplaced = Launch { program: Some("/no/such/codex".into()), ..Launch::default() };
+    let cases: [(&dyn Engine, _); 3] = [
+        (&Claude::new(Launch::default()), "Install it with `npm install -g @anthropic-ai/claude-code`."),
+        (&Codex::new(Launch::default()), "Install it with `npm install -g @openai/codex`."),
+        (&Codex::new(misplaced), "Correct its `program` in room.toml, or remove that line."),
+    ];
+    for (engine, cure) in cases {
+        let missing = Failure::NotInstalled { cure: cure.into() };
+        assert_eq!(engine.installed().unwrap_err(), missing);
+        assert_eq!(engine.check().await.unwrap_err(), missing);
+        assert_eq!(ask(engine, "hi").await.unwrap_err(), missing);
+    }
+}
