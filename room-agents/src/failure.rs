@@ -25,7 +25,8 @@ pub(crate) fn quoting(summary: &str, said: &str, secrets: &[String]) -> Failure 
 fn may_be_private(word: &str) -> bool {
     let is_key =
         word.len() >= 32 || word.trim_start_matches(|c: char| !c.is_alphanumeric()).starts_with("sk-");
-    is_key || word.contains(['/', '\\', '@'])
+    let has_port = word.split(':').skip(1).any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+    is_key || has_port || word.contains(['/', '\\', '@'])
 }
 
 pub(crate) fn cannot_start(error: io::Error) -> Failure {

@@ -79,13 +79,15 @@ impl AppServer {
         // The kind is a string, or an object whose one entry holds an HTTP status.
         let kind = &error["codexErrorInfo"];
         let status = kind.as_object().and_then(|kind| kind.values().next()?["httpStatusCode"].as_u64());
-        match (kind.as_str(), status) {
-            (Some("contextWindowExceeded"), _) => Failure::PromptTooLong,
-            (Some("usageLimitExceeded"), _) => Failure::OutOfQuota { resets_at: reset_time(limits) },
-            (Some("unauthorized"), _) | (_, Some(401)) => self.launch.logged_out(LOGIN),
-            (Some("serverOverloaded" | "internalServerError"), _) | (_, Some(429 | 500..)) => {
-                wire.failure(failure::UNAVAILABLE, &error["message"])
-            }
+        let unreachable = status.is_none() && kind["httpConnectionFailed"].is_object();
+        let busy = matches!(status, Some(429 | 500..))
+            || kind == "serverOverloaded"
+            || kind == "internalServerError";
+        match kind.as_str() {
+            Some("contextWindowExceeded") => Failure::PromptTooLong,
+            Some("usageLimitExceeded") => Failure::OutOfQuota { resets_at: reset_time(limits) },
+            _ if kind == "unauthorized" || status == Some(401) => self.launch.logged_out(LOGIN),
+            _ if busy || unreachable => wire.failure(failure::UNAVAILABLE, &error["message"]),
             _ => wire.failure("Codex reported an error", &error["message"]),
         }
     }

@@ -66,9 +66,9 @@ async fn an_outage_is_named_so(cli: Cli) {
 }
 
 async fn another_error_is_quoted_without_private_words(cli: Cli) {
-    let message = format!("No otters for {EMAIL} with sk-123 in /home/ann today");
+    let message = format!("No otters for {EMAIL} with sk-123 in /home/ann on gateway:8080 today");
     let quoted = failure(cli, Answer::Error { status: 400, message }).await.to_string();
-    assert!(quoted.contains("otters for [hidden] with … in …"), "{quoted}");
+    assert!(quoted.contains("otters for [hidden] with … in … on … today"), "{quoted}");
 }
 
 #[tokio::test]

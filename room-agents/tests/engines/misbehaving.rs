@@ -1,9 +1,11 @@
 //! The spare and the wire, against a shell script that does what no real CLI does on request.
 
 use std::fs;
+use std::time::UNIX_EPOCH;
 
 use room_agents::{Claude, Codex, Launch};
 use room_core::port::{Engine, Failure, Prompt};
+use room_sandbox::Environment;
 use room_testkit::{wait_until, wait_until_gone};
 use tempfile::TempDir;
 
@@ -17,11 +19,19 @@ struct Fake {
 impl Fake {
     fn new() -> Self {
         let home = TempDir::new().unwrap();
+        let ambient = [
+            ("PATH", "/usr/bin:/bin"),
+            ("USER", "ann"),
+            ("SSL_CERT_FILE", "company.pem"),
+            ("ANTHROPIC_API_KEY", "ambient"),
+            ("TELEGRAM_TOKEN", "ambient"),
+        ];
+        let mut environment = Environment::from(ambient.map(|(name, value)| (name.into(), value.into())));
+        environment.insert("HOME".into(), home.path().into());
         let engine = Claude::new(Launch {
             program: Some(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/engines/misbehaving.sh").into()),
             folder: home.path().join("agent"),
-            environment: [("HOME".into(), home.path().into()), ("PATH".into(), "/usr/bin:/bin".into())]
-                .into(),
+            environment,
             ..Launch::default()
         });
         Self { engine, home }
@@ -87,6 +97,29 @@ async fn a_spare_with_other_instructions_is_not_used() {
     let changed = Prompt { instructions: "You are a heron.".into(), ..prompt("hi") };
     assert_ne!(fake.engine.reply(&changed, &mut ()).await.unwrap().text, spare.to_string());
     wait_until_gone(spare).await;
+}
+
+#[tokio::test]
+async fn the_environment_leads_to_the_users_keychain_and_holds_no_secret() {
+    let fake = Fake::new();
+    fake.replier("show the environment").await;
+    let shown = fs::read_to_string(fake.home.path().join("environment")).unwrap();
+    let home = format!("HOME={}", fake.home.path().display());
+    for wanted in [&home, "USER=ann", "CLAUDE_SECURESTORAGE_CONFIG_DIR=", "SSL_CERT_FILE=company.pem"] {
+        assert!(shown.lines().any(|line| line == wanted), "{wanted} is not in {shown}");
+    }
+    assert!(!shown.contains("ambient"), "{shown}");
+}
+
+#[tokio::test]
+async fn folders_that_a_killed_room_left_are_removed_once_old() {
+    let fake = Fake::new();
+    let [old, recent] = ["old", "recent"].map(|name| fake.home.path().join("agent/runs").join(name));
+    fs::create_dir_all(&old).unwrap();
+    fs::create_dir_all(&recent).unwrap();
+    fs::File::open(&old).unwrap().set_modified(UNIX_EPOCH).unwrap();
+    fake.replier("hi").await;
+    assert!(!old.exists() && recent.exists());
 }
 
 #[tokio::test]

@@ -19,6 +19,7 @@ case $prompt in
 *"print 5 MB"*) printf '{"type":"system","padding":"%05000000d"}\n' 0 ;;
 *"print 16 MiB"*) printf '%016777216d{"type":"result","is_error":false,"result":"a tail"}\n' 0 ;;
 *"print noise"*) printf 'Update available!\n\377\n[1]\n{"type":"stream_event","event":"text"}\n' ;;
+*"show the environment"*) env >"$HOME/environment" ;;
 *"crash"*)
     echo '{"type":"stream_event","event":{"delta":{"text":"Half"}}}'
     echo "panic in $0: out of cheese" >&2

@@ -77,7 +77,9 @@ impl Rig {
 
     pub fn launch(&self) -> Launch {
         let folder = self.home.project().join(".room/agents/otter");
-        Launch { folder, environment: self.home.environment(), ..Launch::default() }
+        let mut environment = self.home.environment();
+        environment.insert("HOUSE_KEY".into(), "made-up-house-key".into());
+        Launch { folder, environment, ..Launch::default() }
     }
 
     pub fn engine(&self) -> Box<dyn Engine> {
@@ -91,9 +93,10 @@ impl Rig {
         }
     }
 
-    /// Makes the model the user's own Codex provider, which needs no login.
+    /// Makes the model the user's own Codex provider, which takes a key from the environment and no login.
     pub fn use_own_provider(&self) {
-        let provider = format!("{{ name = 'house', base_url = '{}/v1' }}", self.model.url());
+        let provider =
+            format!("{{ name = 'house', base_url = '{}/v1', env_key = 'HOUSE_KEY' }}", self.model.url());
         self.home.configure_codex(&format!("model_provider = 'house'\nmodel_providers.house = {provider}"));
     }
 

@@ -123,5 +123,6 @@ async fn codex_keeps_the_users_model_and_provider() {
     assert_eq!(ask(&*rig.engine(), "Hi.").await.unwrap(), "Hi.");
     let request = rig.last_request();
     assert_eq!(request.body["model"], "house-model");
+    assert_eq!(request.credential(), Some("made-up-house-key"));
     request.assert_locked_down();
 }
