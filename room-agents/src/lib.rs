@@ -14,6 +14,7 @@ mod command;
 mod environment;
 mod failure;
 mod scripted;
+pub mod tools;
 mod transcript;
 
 pub use claude::Claude;

@@ -4,6 +4,7 @@ use jiff::{Span, Timestamp};
 use room_core::access::{Audiences, CredentialKind, Digest};
 use room_core::api::{NewMessage, Overview, UsageReport};
 use room_core::port::{Key, Query};
+use room_core::turn::Turn;
 use room_core::{Command, ConversationId, Event, ParticipantId, Post, Refusal, Role, Room, Seq, Shelf};
 
 use crate::actor::Request;
@@ -35,6 +36,16 @@ impl Seat {
 
     pub fn conversation(&self, name: &str) -> Result<ConversationId, Refusal> {
         self.read(|room| room.conversation(&self.person, name))
+    }
+
+    /// The last `seq`, and the conversation's open turns at that point.
+    pub fn turns(&self, conversation: &ConversationId) -> Result<(Seq, Vec<Turn>), Refusal> {
+        self.read(|room| {
+            let audiences = room.audiences(&self.person)?;
+            let seen =
+                |turn: &&Turn| turn.conversation == *conversation && audiences.includes(&turn.audience);
+            Ok((room.seq(), room.turns().filter(seen).cloned().collect()))
+        })
     }
 
     /// Posts a message or a chat command, and gives its `seq` once it is stored. Posts are stored in the

@@ -8,4 +8,4 @@ mod child;
 mod platform;
 
 pub use child::{Child, Environment, Pipes, Program, find_program};
-pub use platform::{private_dir, symlink};
+pub use platform::{private_dir, stop_signal, symlink};

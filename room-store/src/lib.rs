@@ -26,7 +26,7 @@ pub struct Sqlite {
     writer: Arc<Mutex<Connection>>,
     /// Of its own, so that reading history never waits for a commit.
     reader: Arc<Mutex<Connection>>,
-    _lock: Option<File>,
+    _lock: File,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -55,21 +55,14 @@ impl Sqlite {
             TryLockError::WouldBlock => OpenError::InUse(path.into()),
             TryLockError::Error(error) => failed(error.into()),
         })?;
-        let writer = set_up(Connection::open(path)).map_err(failed)?;
+        let writer = set_up(path).map_err(failed)?;
         let reader = Connection::open(path).map_err(|error| failed(error.into()))?;
-        Ok(Self { writer, reader: Arc::new(reader.into()), _lock: Some(lock) })
-    }
-
-    /// A store that lasts until it is dropped.
-    pub fn in_memory() -> Result<Self, OpenError> {
-        let writer =
-            set_up(Connection::open_in_memory()).map_err(|it| OpenError::Failed("memory".into(), it))?;
-        Ok(Self { reader: writer.clone(), writer, _lock: None })
+        Ok(Self { writer, reader: Arc::new(reader.into()), _lock: lock })
     }
 }
 
-fn set_up(connection: rusqlite::Result<Connection>) -> Result<Arc<Mutex<Connection>>, Failure> {
-    let mut connection = connection?;
+fn set_up(path: &Path) -> Result<Arc<Mutex<Connection>>, Failure> {
+    let mut connection = Connection::open(path)?;
     connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;")?;
     Migrations::from_slice(MIGRATIONS).to_latest(&mut connection)?;
     Ok(Arc::new(connection.into()))

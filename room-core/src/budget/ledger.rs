@@ -1,6 +1,7 @@
 //! The one record of what was spent each day.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::ops::Add;
 
 use jiff::civil::Date;
@@ -32,6 +33,18 @@ impl Add for Tally {
             replies: self.replies.saturating_add(other.replies),
             millis: self.millis.saturating_add(other.millis),
             usage: self.usage + other.usage,
+        }
+    }
+}
+
+/// Time, tokens and cost, as far as they are known.
+impl fmt::Display for Tally {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:.1} s", self.millis as f64 / 1e3)?;
+        match (self.usage.tokens(), self.usage.cost_usd) {
+            (0, None) => Ok(()),
+            (tokens, None) => write!(f, " · {tokens} tokens · cost unknown"),
+            (tokens, Some(cost)) => write!(f, " · {tokens} tokens · {cost}"),
         }
     }
 }

@@ -17,10 +17,10 @@ pub fn means_all(name: &str) -> bool {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Mention<'a> {
-    /// Folded to lower case. It may be nobody's.
+    /// It may be nobody's.
     pub name: &'a str,
     /// With the `@`.
-    span: Range<usize>,
+    pub span: Range<usize>,
 }
 
 /// A mention that opens a sentence, a line or a list item, alone or in a run such as `@a and @b`.
@@ -31,32 +31,34 @@ pub struct Address<'a> {
     pub asks: bool,
 }
 
-impl Prose {
-    /// Every `@name` that is not part of an address, a URL, a path or a package's name.
-    pub fn mentions(&self) -> Vec<Mention<'_>> {
-        let text = self.as_str();
-        let mut found: Vec<Mention<'_>> = Vec::new();
-        let mut in_url = false;
-        for (at, c) in text.char_indices() {
-            let (before, rest) = text.split_at(at);
-            in_url = !c.is_whitespace() && (in_url || rest.starts_with("://") || rest.starts_with("www."));
-            if c != '@' || in_url {
-                continue;
-            }
-            let follows_mention = found.last().is_some_and(|last| &text[last.span.end..at] == "/");
-            let glued = before.ends_with(|c| is_word_char(c) || matches!(c, '/' | '\\' | '@' | '='));
-            if glued && !follows_mention {
-                continue;
-            }
-            let name = leading_name(&rest[1..]);
-            let after = &rest[1 + name.len()..];
-            let goes_on =
-                after.strip_prefix(['/', '.', '@']).is_some_and(|more| more.starts_with(is_word_char));
-            if !name.is_empty() && !goes_on {
-                found.push(Mention { name, span: at..at + 1 + name.len() });
-            }
+/// Every `@name` in plain text that is not part of an address, a URL, a path or a package's name.
+pub fn find(text: &str) -> Vec<Mention<'_>> {
+    let mut found: Vec<Mention<'_>> = Vec::new();
+    let mut in_url = false;
+    for (at, c) in text.char_indices() {
+        let (before, rest) = text.split_at(at);
+        in_url = !c.is_whitespace() && (in_url || rest.starts_with("://") || rest.starts_with("www."));
+        if c != '@' || in_url {
+            continue;
         }
-        found
+        let follows_mention = found.last().is_some_and(|last| &text[last.span.end..at] == "/");
+        let glued = before.ends_with(|c| is_word_char(c) || matches!(c, '/' | '\\' | '@' | '='));
+        if glued && !follows_mention {
+            continue;
+        }
+        let name = leading_name(&rest[1..]);
+        let after = &rest[1 + name.len()..];
+        let goes_on = after.strip_prefix(['/', '.', '@']).is_some_and(|more| more.starts_with(is_word_char));
+        if !name.is_empty() && !goes_on {
+            found.push(Mention { name, span: at..at + 1 + name.len() });
+        }
+    }
+    found
+}
+
+impl Prose {
+    pub fn mentions(&self) -> Vec<Mention<'_>> {
+        find(self.as_str())
     }
 
     /// The mentions by which an agent calls another.

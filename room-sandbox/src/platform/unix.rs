@@ -6,6 +6,7 @@ use std::process::Stdio;
 
 use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::process::{Child, Command};
+use tokio::signal::unix::{SignalKind, signal};
 
 /// Only the room holds the other end of this script's stdin, so `read` returns when the room is gone, however it
 /// died. The trap lets it outlive signals that the child sends to its own group.
@@ -53,4 +54,15 @@ pub fn private_dir(path: &Path) -> io::Result<()> {
 /// Creates `link`, which leads to the file `target`. The target need not exist yet.
 pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(target, link)
+}
+
+/// Ends at Ctrl-C, or when the system asks this program to stop. It listens from the call on.
+pub fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
 }

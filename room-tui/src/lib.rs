@@ -1,0 +1,7 @@
+//! The client of Room's API, and how its events read in a terminal. It knows nothing but the public API.
+
+mod client;
+mod transcript;
+
+pub use client::{Client, ClientError};
+pub use transcript::{Transcript, harmless};

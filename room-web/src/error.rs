@@ -1,0 +1,84 @@
+//! Refusals as HTTP answers.
+
+use axum::Json;
+use axum::extract::rejection::{BytesRejection, PathRejection, QueryRejection};
+use axum::extract::ws::rejection::WebSocketUpgradeRejection;
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use room_core::{InvalidName, Refusal, api};
+use room_runtime::Error;
+
+#[derive(Debug)]
+pub(crate) struct Problem {
+    pub status: StatusCode,
+    pub message: String,
+}
+
+impl Problem {
+    pub fn new(status: StatusCode, message: impl ToString) -> Self {
+        Self { status, message: message.to_string() }
+    }
+
+    fn malformed(cause: impl std::fmt::Display) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, format!("The request is malformed: {cause}. See docs/api.md."))
+    }
+}
+
+impl IntoResponse for Problem {
+    fn into_response(self) -> Response {
+        (self.status, Json(api::Error { error: self.message })).into_response()
+    }
+}
+
+impl From<Refusal> for Problem {
+    fn from(refusal: Refusal) -> Self {
+        let status = match refusal {
+            Refusal::SignedOut | Refusal::LinkSpent => StatusCode::UNAUTHORIZED,
+            Refusal::Forbidden { .. } | Refusal::OwnerStays => StatusCode::FORBIDDEN,
+            Refusal::UnknownConversation { .. } | Refusal::UnknownParticipant { .. } => StatusCode::NOT_FOUND,
+            Refusal::NameTaken(_) | Refusal::OtherRole { .. } => StatusCode::CONFLICT,
+            Refusal::TooLong => StatusCode::PAYLOAD_TOO_LARGE,
+            Refusal::TooFast { .. } => StatusCode::TOO_MANY_REQUESTS,
+            Refusal::UnknownParent | Refusal::Empty | Refusal::InvalidName(_) | Refusal::Usage(_) => {
+                StatusCode::BAD_REQUEST
+            }
+        };
+        Self::new(status, refusal)
+    }
+}
+
+impl From<Error> for Problem {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Refused(refusal) => refusal.into(),
+            Error::Store(_) | Error::Closed => Self::new(StatusCode::SERVICE_UNAVAILABLE, error),
+        }
+    }
+}
+
+impl From<InvalidName> for Problem {
+    fn from(error: InvalidName) -> Self {
+        Refusal::from(error).into()
+    }
+}
+
+impl From<BytesRejection> for Problem {
+    fn from(rejection: BytesRejection) -> Self {
+        match rejection.status() {
+            StatusCode::PAYLOAD_TOO_LARGE => Refusal::TooLong.into(),
+            _ => Self::malformed(rejection),
+        }
+    }
+}
+
+macro_rules! malformed {
+    ($($cause:ty),*) => {$(
+        impl From<$cause> for Problem {
+            fn from(cause: $cause) -> Self {
+                Self::malformed(cause)
+            }
+        }
+    )*};
+}
+
+malformed!(serde_json::Error, PathRejection, QueryRejection, WebSocketUpgradeRejection);

@@ -1,0 +1,65 @@
+//! How a client command finds its room, and stays with it.
+
+use std::env;
+use std::ops::ControlFlow;
+use std::pin::pin;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail};
+use futures_util::StreamExt;
+use room_core::Seq;
+use room_core::api::Frame;
+use room_tui::{Client, ClientError};
+
+use crate::folder::Folder;
+
+/// How long a lost room is waited for.
+const PATIENCE: Duration = Duration::from_secs(30);
+const RETRY_EVERY: Duration = Duration::from_millis(250);
+
+pub fn connect() -> Result<Client> {
+    // An empty token is a script's mistake, and must not quietly become the owner's.
+    let token = env::var("ROOM_TOKEN").ok();
+    let (url, token) = match (env::var("ROOM_URL").ok().filter(|url| !url.is_empty()), token) {
+        (Some(url), Some(token)) => (url, token),
+        (asked, token) => {
+            let folder = Folder::around(&env::current_dir()?);
+            let running = folder.as_ref().and_then(Folder::url);
+            // The owner's token goes to the owner's room alone.
+            if asked.is_some_and(|asked| Some(asked.trim_end_matches('/')) != running.as_deref()) {
+                bail!(
+                    "ROOM_URL is set, so ROOM_TOKEN must be too. Get one with `room token NAME --role ROLE`."
+                );
+            }
+            running.zip(token.or_else(|| folder?.token())).context(
+                "No room is running in this folder. Start one with `room`, or set ROOM_URL and ROOM_TOKEN.",
+            )?
+        }
+    };
+    Ok(Client::new(&url, &token)?)
+}
+
+/// Hands over every frame after `after` until told to stop, through restarts of the room.
+pub async fn follow(mut after: Seq, mut take: impl FnMut(Frame) -> Result<ControlFlow<()>>) -> Result<()> {
+    let mut last_seen = Instant::now();
+    loop {
+        match async { anyhow::Ok(connect()?.subscribe(after).await?) }.await {
+            Ok(frames) => {
+                let mut frames = pin!(frames);
+                while let Some(frame) = frames.next().await {
+                    if let Frame::Event(event) = &frame {
+                        after = event.seq;
+                    }
+                    if take(frame)?.is_break() {
+                        return Ok(());
+                    }
+                }
+                last_seen = Instant::now();
+            }
+            Err(error) if matches!(error.downcast_ref(), Some(ClientError::Refused(_))) => return Err(error),
+            Err(error) if last_seen.elapsed() > PATIENCE => return Err(error),
+            Err(_) => {}
+        }
+        tokio::time::sleep(RETRY_EVERY).await;
+    }
+}

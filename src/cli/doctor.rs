@@ -1,0 +1,106 @@
+//! `room doctor`.
+
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use clap::Args;
+use futures_util::future::join_all;
+use room_core::budget::Tally;
+use room_core::port::{Failure, Prompt};
+use room_core::turn::explain;
+use room_core::{ParticipantId, Settings};
+use room_runtime::Agent;
+use room_tui::harmless;
+use serde_json::json;
+
+use super::Output;
+use crate::Builder;
+use crate::folder::Folder;
+
+const QUESTION: &str = "This is a check that you work. Reply with the one word: ready";
+
+#[derive(Args)]
+pub struct Doctor {
+    /// Prove each agent with one short turn, which uses a little of its quota
+    #[arg(long)]
+    turn: bool,
+    /// personal, support, team, or a file of your own
+    #[arg(long, value_name = "NAME_OR_FILE")]
+    profile: Option<String>,
+}
+
+impl Doctor {
+    pub async fn run(self, output: Output) -> Result<ExitCode> {
+        let here = std::env::current_dir()?;
+        let folder = Folder::around(&here).unwrap_or_else(|| Folder::new(&here));
+        let mut builder = Builder::load(folder.path(), self.profile.as_deref())?;
+        // The CLIs need somewhere to work, and a check should leave nothing behind.
+        let scratch = tempfile::TempDir::with_prefix("room-doctor-")?;
+        builder.agents_folder = scratch.path().into();
+        let (agents, settings) = (builder.agents()?, &builder.settings);
+
+        let profile = settings.profile.map_or("your own", |profile| profile.name());
+        let zone = settings.zone();
+        let mut checks = vec![
+            (
+                "settings".into(),
+                Ok(format!(
+                    "{profile} profile; days end at midnight in {}",
+                    zone.iana_name().unwrap_or("the machine's zone")
+                )),
+            ),
+            (
+                "room".into(),
+                Ok(folder
+                    .url()
+                    .map_or("not running; `room` starts it".into(), |url| format!("running at {url}"))),
+            ),
+        ];
+        let examined = agents.iter().map(async |(id, agent)| {
+            (format!("@{id}"), self.examine(id, agent, settings).await.map_err(|it| explain(id, &it, &zone)))
+        });
+        checks.extend(join_all(examined).await);
+
+        let width = checks.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
+        for (name, found) in &checks {
+            let (Ok(detail) | Err(detail)) = found;
+            let line =
+                format!("{} {name:width$}  {}", if found.is_ok() { "✓" } else { "✗" }, harmless(detail));
+            output.line(&json!({ "check": name, "ok": found.is_ok(), "detail": detail }), line)?;
+        }
+        if !self.turn {
+            output.prose("\nNo model was called. `room doctor --turn` proves each agent with one turn.\n")?;
+        }
+        Ok(if checks.iter().all(|(_, found)| found.is_ok()) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    }
+
+    async fn examine(
+        &self,
+        id: &ParticipantId,
+        agent: &Agent,
+        settings: &Settings,
+    ) -> Result<String, Failure> {
+        let found = agent.engine.check().await?;
+        if !self.turn {
+            return Ok(found);
+        }
+        let prompt = Prompt {
+            instructions: agent.instructions(settings, id),
+            input: QUESTION.into(),
+            message: QUESTION.into(),
+        };
+        let (start, seconds) = (Instant::now(), settings.limits.turn_seconds.get());
+        let reply =
+            tokio::time::timeout(Duration::from_secs(seconds.into()), agent.engine.reply(&prompt, &mut ()))
+                .await
+                .map_err(|_| {
+                    Failure::Other(format!("it gave no answer in {seconds} s. Check the network."))
+                })??;
+        if reply.text.trim().is_empty() {
+            return Err(Failure::Other("it answered with nothing.".into()));
+        }
+        let spent = Tally { replies: 1, millis: start.elapsed().as_millis() as u64, usage: reply.usage };
+        Ok(format!("{found}; replied in {spent}"))
+    }
+}

@@ -1,0 +1,187 @@
+//! The command line.
+
+mod connect;
+mod doctor;
+mod init;
+mod talk;
+mod usage;
+
+use std::io::{self, ErrorKind, Write};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use qrcode::QrCode;
+use qrcode::render::unicode::Dense1x2;
+use room_core::api::{Link, NewToken, Token};
+use room_core::{ParticipantId, Role};
+use room_tui::harmless;
+use serde::Serialize;
+
+use crate::host::host;
+use crate::{Builder, demo};
+use connect::connect;
+
+const DEFAULT_PORT: u16 = 4600;
+
+/// People and AI agents in one conversation. With no command, runs the room of this folder.
+#[derive(Parser)]
+#[command(name = "room", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    serve: Serve,
+    /// Print JSON Lines
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the room of this folder, and print a sign-in link
+    Serve(Serve),
+    /// Print a fresh sign-in link
+    Open {
+        /// Draw it as a QR code too, for a phone
+        #[arg(long)]
+        qr: bool,
+    },
+    /// Write a room.toml to start from
+    Init(init::Init),
+    /// Try a room with scripted agents; needs no account and keeps nothing
+    Demo {
+        #[arg(long, default_value_t = demo::PORT)]
+        port: u16,
+    },
+    /// Post a message or a /command
+    Send(talk::Send),
+    /// Print every event that you may see, oldest first
+    Log(talk::Log),
+    /// Show what the agents have used, by day
+    Usage {
+        #[arg(long, default_value_t = 7)]
+        days: u16,
+    },
+    /// Print a new API token for someone, adding them if they are new
+    Token {
+        name: ParticipantId,
+        /// owner, approver, member, guest or customer; needed for someone new
+        #[arg(long)]
+        role: Option<Role>,
+    },
+    /// Check the settings and each agent
+    Doctor(doctor::Doctor),
+}
+
+/// Run the room of this folder, and print a sign-in link
+#[derive(Parser, Default, PartialEq)]
+#[command(name = "room-web", version)]
+struct Serve {
+    /// [default: 4600; 0 takes any free one]
+    #[arg(long)]
+    port: Option<u16>,
+    /// The address to listen on, such as 0.0.0.0 for other machines too [default: 127.0.0.1]
+    #[arg(long, value_name = "ADDR", value_parser = parse_address)]
+    listen: Option<(IpAddr, Option<u16>)>,
+    /// personal, support, team, or a file of your own
+    #[arg(long, value_name = "NAME_OR_FILE")]
+    profile: Option<String>,
+}
+
+fn parse_address(text: &str) -> Result<(IpAddr, Option<u16>), &'static str> {
+    let text = text.replacen("localhost", "127.0.0.1", 1);
+    let with_port = text.parse().map(|address: SocketAddr| (address.ip(), Some(address.port())));
+    with_port
+        .or_else(|_| text.parse().map(|ip| (ip, None)))
+        .map_err(|_| "write an IP address, such as 0.0.0.0")
+}
+
+pub fn room() -> ExitCode {
+    let Cli { command, serve, json } = Cli::parse();
+    if command.is_some() && serve != Serve::default() {
+        let problem = "--port, --listen and --profile go after the command that takes them\n";
+        clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, problem).exit();
+    }
+    finish(command.unwrap_or(Command::Serve(serve)), Output { json })
+}
+
+pub fn room_web() -> ExitCode {
+    finish(Command::Serve(Serve::parse()), Output { json: false })
+}
+
+fn finish(command: Command, output: Output) -> ExitCode {
+    tracing_subscriber::fmt().with_writer(io::stderr).with_target(false).init();
+    let runtime = tokio::runtime::Runtime::new().map_err(Into::into);
+    match runtime.and_then(|runtime| runtime.block_on(run(command, output))) {
+        Ok(status) => status,
+        // Whoever reads the output has had enough, as `head` does.
+        Err(error)
+            if error.downcast_ref().is_some_and(|it: &io::Error| it.kind() == ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("error: {}", harmless(&error.to_string()));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+async fn run(command: Command, output: Output) -> Result<ExitCode> {
+    match command {
+        Command::Serve(Serve { port, listen, profile }) => {
+            let (ip, its_port) = listen.unwrap_or((Ipv4Addr::LOCALHOST.into(), None));
+            let address = SocketAddr::new(ip, port.or(its_port).unwrap_or(DEFAULT_PORT));
+            host(Builder::load(".", profile.as_deref())?, address, async |_| Ok(())).await?;
+        }
+        Command::Open { qr } => open(qr, output).await?,
+        Command::Init(init) => init.run(output)?,
+        Command::Demo { port } => demo::run(port).await?,
+        Command::Send(send) => return send.run(output).await,
+        Command::Log(log) => log.run(output).await?,
+        Command::Usage { days } => usage::print(&connect()?.usage(days).await?, output)?,
+        Command::Token { name, role } => {
+            let token = connect()?.token(&NewToken { name: name.to_string(), role }).await?;
+            output.line(&Token { token: token.clone() }, token)?;
+        }
+        Command::Doctor(doctor) => return doctor.run(output).await,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn open(qr: bool, output: Output) -> Result<()> {
+    let url = connect()?.link().await?;
+    let mut text = harmless(&url);
+    if qr {
+        // Black on white whatever the terminal's colours, since not every camera reads an inverted code.
+        let code = QrCode::new(&url)?.render::<Dense1x2>().build();
+        text = code.lines().map(|line| format!("\x1b[30;107m{line}\x1b[0m\n")).chain([text]).collect();
+        if url.starts_with("http://127.") {
+            eprintln!(
+                "This room listens on this machine only. For a phone, start it with `--listen 0.0.0.0`."
+            );
+        }
+    }
+    Ok(output.line(&Link { url }, text)?)
+}
+
+/// Standard output, for people or for programs.
+#[derive(Clone, Copy)]
+struct Output {
+    json: bool,
+}
+
+impl Output {
+    fn line(self, value: &impl Serialize, text: impl AsRef<str>) -> io::Result<()> {
+        let line = if self.json { &serde_json::to_string(value)? } else { text.as_ref() };
+        writeln!(io::stdout(), "{line}")
+    }
+
+    /// Words that programs do not get.
+    fn prose(self, text: &str) -> io::Result<()> {
+        let mut stdout = io::stdout();
+        stdout.write_all(if self.json { b"" } else { text.as_bytes() }).and_then(|()| stdout.flush())
+    }
+}

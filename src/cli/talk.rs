@@ -1,0 +1,155 @@
+//! `room send` and `room log`.
+
+use std::io::{self, IsTerminal, Read};
+use std::ops::ControlFlow;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use jiff::tz::TimeZone;
+use room_core::api::{Event, Frame, Kind, NewMessage, Signal, Stored, TurnState};
+use room_core::turn::Outcome;
+use room_core::{ConversationId, InvalidName, MAX_MESSAGE_BYTES, Refusal, Seq};
+use room_tui::Transcript;
+
+use super::Output;
+use super::connect::{connect, follow};
+
+#[derive(Args)]
+pub struct Send {
+    /// The message; `-` reads it from standard input
+    #[arg(required = true)]
+    text: Vec<String>,
+    /// [default: general]
+    #[arg(long = "in", value_name = "CONVERSATION", value_parser = conversation)]
+    conversation: Option<ConversationId>,
+    /// Reply to this message, as numbered by `room log`
+    #[arg(long, value_name = "SEQ")]
+    reply_to: Option<u64>,
+    /// Print the round until it ends
+    #[arg(long)]
+    wait: bool,
+}
+
+fn conversation(name: &str) -> Result<ConversationId, InvalidName> {
+    name.trim_start_matches('#').parse()
+}
+
+impl Send {
+    pub async fn run(self, output: Output) -> Result<ExitCode> {
+        let client = connect()?;
+        let text = if self.text == ["-"] { read_stdin()? } else { self.text.join(" ") };
+        let conversation = match self.conversation {
+            Some(conversation) => conversation,
+            None => client
+                .overview()
+                .await?
+                .conversations
+                .into_iter()
+                .next()
+                .context("You are in no conversation.")?,
+        };
+        let message = NewMessage { parent: self.reply_to.map(Seq), ..text.into() };
+        let seq = client.post(&conversation, &message).await?;
+        if output.json && !self.wait {
+            output.line(&Stored { seq }, "")?;
+            return Ok(ExitCode::SUCCESS);
+        }
+
+        // Whom a message calls is stored together with it, so this page shows whether there is a round to wait for.
+        // It is refused only if the message was a command that signed its own author out.
+        let mut events = client.events(None, seq.previous()).await.unwrap_or_default();
+        events.retain(|event| event.round == Some(seq));
+        let mut round = Round { seq, output, transcript: Transcript::default(), went_wrong: false };
+        if self.wait && events.iter().any(|event| matches!(event.kind, Kind::Turn { .. })) {
+            follow(seq.previous(), |frame| round.show(frame)).await?;
+        } else {
+            let at_once = events.into_iter().filter(|it| self.wait || matches!(it.kind, Kind::Notice { .. }));
+            at_once.map(Frame::Event).try_for_each(|frame| round.show(frame).map(drop))?;
+        }
+        Ok(if round.went_wrong { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    }
+}
+
+fn read_stdin() -> Result<String> {
+    let mut bytes = Vec::new();
+    io::stdin().take(MAX_MESSAGE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() <= MAX_MESSAGE_BYTES, Refusal::TooLong);
+    let text = String::from_utf8(bytes)
+        .ok()
+        .context("The input is not UTF-8 text. Convert it, and send it again.")?;
+    Ok(text.trim_start_matches('\u{FEFF}').trim_end_matches(['\r', '\n']).into())
+}
+
+struct Round {
+    seq: Seq,
+    output: Output,
+    transcript: Transcript,
+    /// Whether a turn failed, or an agent that the message itself called was refused or stopped.
+    went_wrong: bool,
+}
+
+impl Round {
+    fn show(&mut self, frame: Frame) -> Result<ControlFlow<()>> {
+        let kind = match &frame {
+            Frame::Signal(Signal::Delta { round, .. })
+                if *round == self.seq && io::stdout().is_terminal() =>
+            {
+                None
+            }
+            Frame::Event(event) if event.round == Some(self.seq) => {
+                if let Kind::Turn { state: TurnState::Ended(outcome), .. } = event.kind {
+                    let is_cut_short = matches!(outcome, Outcome::Refused | Outcome::Stopped);
+                    self.went_wrong |=
+                        outcome == Outcome::Failed || (is_cut_short && event.parent == event.round);
+                }
+                if self.output.json {
+                    self.output.line(event, "")?;
+                }
+                Some(&event.kind)
+            }
+            _ => return Ok(ControlFlow::Continue(())),
+        };
+        self.output.prose(&self.transcript.take(&frame))?;
+        Ok(if kind == Some(&Kind::RoundEnded) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+    }
+}
+
+#[derive(Args)]
+pub struct Log {
+    /// Only this conversation
+    #[arg(long = "in", value_name = "CONVERSATION", value_parser = conversation)]
+    conversation: Option<ConversationId>,
+    /// Start after this event
+    #[arg(long, value_name = "SEQ", default_value_t = 0)]
+    after: u64,
+    /// Go on printing events as they come
+    #[arg(long, short)]
+    follow: bool,
+}
+
+impl Log {
+    pub async fn run(self, output: Output) -> Result<()> {
+        let (client, zone) = (connect()?, TimeZone::system());
+        let print = |event: &Event| output.line(event, Transcript::log_line(event, &zone));
+        let mut after = Seq(self.after);
+        loop {
+            let page = client.events(self.conversation.as_ref(), after).await?;
+            let Some(last) = page.last() else { break };
+            after = last.seq;
+            page.iter().try_for_each(print)?;
+        }
+        if !self.follow {
+            return Ok(());
+        }
+        follow(after, |frame| {
+            if let Frame::Event(event) = frame
+                && (self.conversation.is_none() || event.conversation == self.conversation)
+            {
+                print(&event)?;
+            }
+            Ok(ControlFlow::Continue(()))
+        })
+        .await
+    }
+}
