@@ -19,7 +19,7 @@ pub const MAX_TOOL_ROUNDS: usize = 10;
 pub const HISTORY_BYTES: usize = 32 * 1024;
 /// What is left of it for the second try, after a model finds the prompt too long.
 pub const SHORT_HISTORY_BYTES: usize = HISTORY_BYTES / 16;
-const TOOL_OUTPUT_BYTES: usize = 16 * 1024;
+const TOOL_TEXT_BYTES: usize = 16 * 1024;
 
 /// An agent's standing instructions. They hold nothing that changes from turn to turn, and nothing that
 /// anyone but the owner wrote.
@@ -68,7 +68,7 @@ impl Room {
         let mut history: Vec<_> = by_worth
             .into_iter()
             .map_while(|event| {
-                let block = self.block(event, &clip(event.text(), history_bytes / 2));
+                let block = self.block(event, history_bytes / 2);
                 left = left.checked_sub(block.len())?;
                 Some((event.seq, block))
             })
@@ -83,7 +83,7 @@ impl Room {
         }
         text += &self.situation(turn, now);
         text += "\n# The message for you to answer\n";
-        text.extend(asked.into_iter().map(|message| self.block(message, message.text())));
+        text.extend(asked.into_iter().map(|message| self.block(message, usize::MAX)));
         text
     }
 
@@ -109,14 +109,14 @@ impl Room {
         text
     }
 
-    fn block(&self, event: &Event, body: &str) -> String {
+    fn block(&self, event: &Event, bytes: usize) -> String {
         let speaker = match &event.fact {
             Fact::Posted { author, role } => format!("{author} ({role})"),
             other => format!("{} (agent)", other.speaker().map_or("", |agent| agent)),
         };
         let time = event.at.to_zoned_datetime(self.settings.zone()).strftime("%m-%d %H:%M");
         let parent = event.place.parent.map(|parent| format!(", replying to #{parent}")).unwrap_or_default();
-        format!("[#{} {time}] {speaker}{parent}:\n{}", event.seq, fence(body))
+        format!("[#{} {time}] {speaker}{parent}:\n{}", event.seq, fence(event.text(), bytes))
     }
 }
 
@@ -124,11 +124,14 @@ impl Room {
 pub fn tool_results(said: &str, results: &[(ToolCall, String)], is_last: bool) -> String {
     let mut text = String::new();
     if !said.trim().is_empty() {
-        text += &format!("\n# You have already sent this much of your reply\n{}", fence(said.trim()));
+        text += &format!(
+            "\n# You have already sent this much of your reply\n{}",
+            fence(said.trim(), TOOL_TEXT_BYTES)
+        );
     }
     for (ToolCall { name, input }, output) in results {
-        let (call, output) = (format!("{name} | {input}"), clip(output, TOOL_OUTPUT_BYTES));
-        text += &format!("\n# You asked for a tool\n{}# Its result\n{}", fence(&call), fence(&output));
+        let [call, output] = [&format!("{name} | {input}"), output].map(|it| fence(it, TOOL_TEXT_BYTES));
+        text += &format!("\n# You asked for a tool\n{call}# Its result\n{output}");
     }
     text + if is_last {
         "\nNo tool calls are left. Finish your reply now.\n"
@@ -138,16 +141,18 @@ pub fn tool_results(said: &str, results: &[(ToolCall, String)], is_last: bool) -
 }
 
 /// Marks every line as quoted, by every character that a model might take for a line's end.
-fn fence(text: &str) -> String {
+fn fence(text: &str, bytes: usize) -> String {
     let ends_line = |c| {
         matches!(c, '\r' | '\u{0B}' | '\u{0C}' | '\u{1C}'..='\u{1E}' | '\u{85}' | '\u{2028}' | '\u{2029}')
     };
-    text.lines().flat_map(|line| line.split(ends_line)).flat_map(|line| ["> ", line, "\n"]).collect()
+    let lines = text.lines().flat_map(|line| line.split(ends_line));
+    let fenced: String = lines.flat_map(|line| ["> ", line, "\n"]).collect();
+    clip(&fenced, bytes).into()
 }
 
 /// Cuts text to at most `bytes`, and says so.
 pub fn clip(text: &str, bytes: usize) -> Cow<'_, str> {
-    const MARK: &str = "\n[… cut: too long]";
+    const MARK: &str = "\n[… cut: too long]\n";
     if text.len() <= bytes {
         return text.into();
     }

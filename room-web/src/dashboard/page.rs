@@ -55,7 +55,7 @@ pub fn room(
                 .brand { img src="/assets/icon.svg" alt="" width="22" height="22"; (overview.name) }
                 (lists)
                 form.you method="post" action="/logout" {
-                    span { (overview.you) small { (overview.role) } }
+                    span { small { "Signed in as" } (overview.you) }
                     button.quiet { "Sign out" }
                 }
             }

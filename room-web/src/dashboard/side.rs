@@ -45,7 +45,7 @@ pub fn lists(seat: &Seat, current: &ConversationId) -> Result<Markup, Refusal> {
                 button.row.person.mine[is_you] type="button" data-insert={ "@" (id) " " }
                     data-offer=[(!is_you).then(|| format!("@{id}"))] data-about=(role) {
                     (avatar(id))
-                    span { (id) small { (role) } }
+                    span { (id) small { @if is_you { "you" } @else { (role) } } }
                 }
             }
         }

@@ -1,0 +1,148 @@
+//! A room with a fake clock. Every command in these tests passes through [`World::decide`].
+
+use jiff::{SignedDuration, Timestamp};
+use room_core::access::{CredentialKind, Digest};
+use room_core::budget::{Usage, Usd};
+use room_core::port::Failure;
+use room_core::turn::{Outcome, Turn};
+use room_core::{Command, Event, Fact, ParticipantId, Post, Refusal, Role, Room, Settings};
+
+pub struct World {
+    pub room: Room,
+    pub now: Timestamp,
+    pub log: Vec<Event>,
+}
+
+pub fn id(name: &str) -> ParticipantId {
+    name.parse().unwrap()
+}
+
+pub fn cents(cents: u64) -> Usage {
+    Usage { input_tokens: 10, output_tokens: 0, cost_usd: Some(Usd::from_cents(cents)) }
+}
+
+pub fn tokens(input_tokens: u64) -> Usage {
+    Usage { input_tokens, ..Usage::default() }
+}
+
+impl World {
+    /// The agents are claude, codex and critic. The people are owner, and ana, mel, gus and cleo, one of each role.
+    pub fn new(toml: &str) -> Self {
+        let settings: Settings = format!("{toml}\n[agents.critic]\nengine = 'claude'").parse().unwrap();
+        let mut world =
+            Self { room: Room::new(settings), now: "2027-01-02T10:00:00Z".parse().unwrap(), log: vec![] };
+        for (name, role) in
+            [("ana", Role::Approver), ("mel", Role::Member), ("gus", Role::Guest), ("cleo", Role::Customer)]
+        {
+            world.issue("owner", name, Some(role), CredentialKind::Token, name).unwrap();
+        }
+        world
+    }
+
+    /// Checks that a refusal changes nothing, and that the old state plus the stored events is the new state.
+    pub fn decide(&mut self, command: Command) -> Result<Vec<Event>, Refusal> {
+        let mut replayed = self.room.clone();
+        let result = self.room.decide(self.now, command);
+        for event in result.iter().flatten() {
+            assert_eq!(event.seq, replayed.seq().next());
+            let fact = serde_json::from_str(&serde_json::to_string(&event.fact).unwrap()).unwrap();
+            replayed.apply(&Event { fact, text: None, ..event.clone() });
+            self.log.push(event.clone());
+        }
+        assert_eq!(replayed.state(), self.room.state());
+        result
+    }
+
+    /// Starts again from a snapshot, which must equal the replay of the whole log.
+    pub fn restart(&mut self) {
+        let snapshot = serde_json::from_str(&serde_json::to_string(self.room.state()).unwrap()).unwrap();
+        let mut replayed = Room::new(self.room.settings().clone());
+        self.log.iter().for_each(|event| replayed.apply(event));
+        assert_eq!(replayed.state(), &snapshot);
+        self.room = Room::resume(self.room.settings().clone(), snapshot);
+        self.decide(Command::Recover).unwrap();
+    }
+
+    pub fn pass(&mut self, seconds: i64) {
+        self.now += SignedDuration::from_secs(seconds);
+        self.decide(Command::Tick).unwrap();
+    }
+
+    pub fn issue(
+        &mut self,
+        by: &str,
+        to: &str,
+        role: Option<Role>,
+        kind: CredentialKind,
+        secret: &str,
+    ) -> Result<Vec<Event>, Refusal> {
+        self.decide(Command::Issue { by: id(by), person: id(to), role, kind, digest: Digest::of(secret) })
+    }
+
+    pub fn post(&mut self, author: &str, conversation: &str, text: &str) -> Result<Vec<Event>, Refusal> {
+        self.decide(
+            Post { conversation: conversation.parse().unwrap(), ..Post::new(id(author), text) }.into(),
+        )
+    }
+
+    pub fn say(&mut self, text: &str) -> Vec<Event> {
+        self.post("owner", "general", text).unwrap()
+    }
+
+    #[track_caller]
+    pub fn turn(&self, agent: &str) -> Turn {
+        self.room.running().find(|turn| turn.agent == agent).expect("that agent is running").clone()
+    }
+
+    pub fn finish(&mut self, agent: &str, usage: Usage, result: Result<&str, Failure>) -> Vec<Event> {
+        self.decide(Command::Finish { turn: self.turn(agent), usage, result: result.map(Into::into) })
+            .unwrap()
+    }
+
+    pub fn reply(&mut self, agent: &str, text: &str) -> Vec<Event> {
+        self.finish(agent, Usage::default(), Ok(text))
+    }
+
+    /// Answers every turn, oldest first, until none is left.
+    pub fn run_out(&mut self, text: &str) {
+        while let Some(agent) = self.running().first().cloned() {
+            self.reply(&agent, text);
+        }
+    }
+
+    pub fn running(&self) -> Vec<String> {
+        self.room.running().map(|turn| turn.agent.to_string()).collect()
+    }
+
+    pub fn notices(&self) -> Vec<&str> {
+        self.log.iter().filter(|event| matches!(event.fact, Fact::Noticed(_))).map(Event::text).collect()
+    }
+
+    pub fn outcomes(&self) -> Vec<Outcome> {
+        let outcome =
+            |event: &Event| if let Fact::Ended { outcome, .. } = event.fact { Some(outcome) } else { None };
+        self.log.iter().filter_map(outcome).collect()
+    }
+
+    pub fn replies(&self) -> usize {
+        self.log.iter().filter(|event| matches!(event.fact, Fact::Replied { .. })).count()
+    }
+
+    /// The texts that someone may read.
+    pub fn read_by(&self, person: &str) -> Vec<&str> {
+        let audiences = self.room.audiences(&id(person)).unwrap();
+        self.log
+            .iter()
+            .filter(|it| audiences.includes(&it.place.audience))
+            .filter_map(|it| it.text.as_deref())
+            .collect()
+    }
+}
+
+/// The agents that these events call, with spaces between.
+pub fn called(events: &[Event]) -> String {
+    let agent = |event: &Event| {
+        if let Fact::Called(call) = &event.fact { Some(call.agent.to_string()) } else { None }
+    };
+    events.iter().filter_map(agent).collect::<Vec<_>>().join(" ")
+}
