@@ -38,6 +38,7 @@ pub(crate) async fn host(
     let served = tokio::select! {
         served = server.serve(room.clone()) => served,
         () = stop => Ok(()),
+        () = room.closed() => return Err(room_runtime::Error::Closed.into()),
     };
     room.close().await;
     Ok(served?)

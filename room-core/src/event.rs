@@ -158,13 +158,6 @@ impl Fact {
 
     /// Whether somebody may see more or less after this.
     pub fn changes_access(&self) -> bool {
-        matches!(
-            self,
-            Self::RoleGiven { .. }
-                | Self::Removed { .. }
-                | Self::Admitted { .. }
-                | Self::CredentialSpent { .. }
-                | Self::CredentialsRevoked { .. }
-        )
+        matches!(self, Self::RoleGiven { .. } | Self::Removed { .. } | Self::Admitted { .. })
     }
 }

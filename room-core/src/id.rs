@@ -34,7 +34,7 @@ impl fmt::Display for Seq {
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error(
-    "A name is 1 to {MAX_NAME_CHARS} letters or digits, with `-` or `_` between them, such as `ana-lima`."
+    "A name is 1 to {MAX_NAME_CHARS} letters or digits, with one `-` or `_` between them, such as `ana-lima`."
 )]
 pub struct InvalidName;
 
@@ -48,7 +48,7 @@ pub(crate) fn fold(text: &str) -> String {
 }
 
 macro_rules! name {
-    ($(#[$doc:meta])* $name:ident) => {
+    ($(#[$doc:meta])* $name:ident, $sigil:literal) => {
         $(#[$doc])*
         #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         #[serde(try_from = "String")]
@@ -58,10 +58,11 @@ macro_rules! name {
             type Err = InvalidName;
 
             fn from_str(text: &str) -> Result<Self, InvalidName> {
-                let name = fold(text);
+                let name = fold(text.strip_prefix($sigil).unwrap_or(text));
                 let valid = name.starts_with(char::is_alphanumeric)
                     && name.ends_with(char::is_alphanumeric)
                     && name.chars().all(is_name_char)
+                    && !name.contains("--")
                     && name.chars().count() <= MAX_NAME_CHARS;
                 valid.then(|| Self(name.into())).ok_or(InvalidName)
             }
@@ -104,13 +105,13 @@ macro_rules! name {
 }
 
 name! {
-    /// A person or an agent: the `id` of `@id`.
-    ParticipantId
+    /// A person or an agent: the `id` of `@id`. It parses with or without the `@`.
+    ParticipantId, '@'
 }
 
 name! {
-    /// A conversation's name.
-    ConversationId
+    /// A conversation's name. It parses with or without a `#`.
+    ConversationId, '#'
 }
 
 impl ParticipantId {

@@ -59,7 +59,7 @@ impl Room {
                 decision.issue(&by, person, role, kind, digest)?
             }
             Command::SignIn { link, session } => decision.sign_in(link, session)?,
-            Command::SignOut { session } => decision.spend_credential(session),
+            Command::SignOut { session } => decision.sign_out(session)?,
             Command::Spend { turn, usage } => decision.spend(&turn, usage),
             Command::UseTool { turn, tool, input, output } => decision.use_tool(&turn, tool, &input, output),
             Command::Finish { turn, usage, result } => decision.finish(&turn, usage, result),

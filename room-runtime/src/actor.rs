@@ -106,7 +106,6 @@ impl Actor {
             self.serve(requests).await;
         }
         self.tasks.shutdown().await;
-        self.hub.close();
     }
 
     fn time_to_wake(&self) -> Option<Duration> {
@@ -134,6 +133,11 @@ impl Actor {
                         None => self.unstored.push(request),
                     }
                 }
+                // A stop that cannot be recorded yet still stops. The task stays listed, so it is not run again.
+                self.turns
+                    .iter()
+                    .filter(|(id, _)| !is_running(&self.room, **id))
+                    .for_each(|(_, task)| task.abort());
                 self.reload().await;
             }
         }
@@ -196,7 +200,7 @@ impl Actor {
 
     /// Makes the running tasks match the running turns.
     fn run_what_is_owed(&mut self) {
-        for (_, task) in self.turns.extract_if(.., |id, _| self.room.running().all(|turn| turn.id != *id)) {
+        for (_, task) in self.turns.extract_if(.., |id, _| !is_running(&self.room, *id)) {
             task.abort();
         }
         while self.tasks.try_join_next().is_some() {}
@@ -211,6 +215,17 @@ impl Actor {
             }
         }
     }
+}
+
+/// However the task ends, a panic included, nobody is left listening to a dead room.
+impl Drop for Actor {
+    fn drop(&mut self) {
+        self.hub.close();
+    }
+}
+
+fn is_running(room: &Room, id: Seq) -> bool {
+    room.running().any(|turn| turn.id == id)
 }
 
 /// Hands over the whole log after `after`, a page at a time.

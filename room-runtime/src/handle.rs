@@ -84,6 +84,11 @@ impl RoomHandle {
     /// Stores what has been asked so far, stops the agents, and ends every subscription.
     pub async fn close(&self) {
         let _ = self.outbox.send(Message::Close);
+        self.closed().await;
+    }
+
+    /// Ends when the room has stopped, for whatever reason.
+    pub async fn closed(&self) {
         self.outbox.closed().await;
     }
 }

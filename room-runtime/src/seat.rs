@@ -66,8 +66,8 @@ impl Seat {
                 "A key may be {MAX_KEY_BYTES} bytes at most. Use a shorter one."
             )));
         }
-        let conversation = self.read(|_| Ok(conversation.trim_start_matches('#').parse()?))?;
-        let post = Post { conversation, ..Post::new(self.person.clone(), text) };
+        self.check()?;
+        let post = Post { conversation: conversation.parse()?, ..Post::new(self.person.clone(), text) };
         let key = key.filter(|key| !key.is_empty()).map(|key| Key { author: self.person.clone(), key });
         Ok(Request { key, parent, ..Command::from(post).into() })
     }
@@ -129,7 +129,7 @@ impl Seat {
         Ok(secret)
     }
 
-    /// Ends the token or session by which this seat was got.
+    /// Ends the browser session by which this seat was got.
     pub async fn sign_out(&self) -> Result<(), Error> {
         match self.credential.clone() {
             Some(session) => self.ask(Command::SignOut { session }).await.map(drop),
@@ -141,8 +141,13 @@ impl Seat {
         self.read(|room| room.audiences(&self.person))
     }
 
+    /// Refuses once this seat's credential has ended.
+    pub(crate) fn check(&self) -> Result<(), Refusal> {
+        self.read(|_| Ok(()))
+    }
+
     async fn ask(&self, command: Command) -> Result<Seq, Error> {
-        self.read(|_| Ok(()))?;
+        self.check()?;
         Request::from(command).ask(&self.room.outbox).await
     }
 

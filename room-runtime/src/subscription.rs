@@ -54,6 +54,7 @@ impl Subscription {
         }
         match self.feed.live.recv().await {
             Ok(updates) => {
+                self.seat.check()?;
                 let mut events = updates.iter().filter_map(|update| update.event());
                 self.after = events.clone().next_back().map_or(self.after, |event| event.seq);
                 if events.any(|event| event.fact.changes_access()) {

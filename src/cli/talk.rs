@@ -9,7 +9,7 @@ use clap::Args;
 use jiff::tz::TimeZone;
 use room_core::api::{Event, Frame, Kind, NewMessage, Signal, Stored, TurnState};
 use room_core::turn::Outcome;
-use room_core::{ConversationId, InvalidName, MAX_MESSAGE_BYTES, Refusal, Seq};
+use room_core::{ConversationId, MAX_MESSAGE_BYTES, Refusal, Seq};
 use room_tui::Transcript;
 
 use super::Output;
@@ -17,11 +17,11 @@ use super::connect::{connect, follow};
 
 #[derive(Args)]
 pub struct Send {
-    /// The message; `-` reads it from standard input
+    /// The message; `-` reads it from standard input. Put `--` before one that starts with a dash
     #[arg(required = true)]
     text: Vec<String>,
     /// [default: general]
-    #[arg(long = "in", value_name = "CONVERSATION", value_parser = conversation)]
+    #[arg(long = "in", value_name = "CONVERSATION")]
     conversation: Option<ConversationId>,
     /// Reply to this message, as numbered by `room log`
     #[arg(long, value_name = "SEQ")]
@@ -29,10 +29,6 @@ pub struct Send {
     /// Print the round until it ends
     #[arg(long)]
     wait: bool,
-}
-
-fn conversation(name: &str) -> Result<ConversationId, InvalidName> {
-    name.trim_start_matches('#').parse()
 }
 
 impl Send {
@@ -118,7 +114,7 @@ impl Round {
 #[derive(Args)]
 pub struct Log {
     /// Only this conversation
-    #[arg(long = "in", value_name = "CONVERSATION", value_parser = conversation)]
+    #[arg(long = "in", value_name = "CONVERSATION")]
     conversation: Option<ConversationId>,
     /// Start after this event
     #[arg(long, value_name = "SEQ", default_value_t = 0)]

@@ -38,7 +38,6 @@ pub fn print(report: &UsageReport, output: Output) -> io::Result<()> {
 fn today(report: &UsageReport) -> String {
     let tallies = report.totals.iter().filter(|total| total.day == report.today).map(|total| total.tally);
     let Tally { replies, usage, .. } = tallies.clone().fold(Tally::default(), |sum, tally| sum + tally);
-    let of = |cap: Option<String>| cap.map(|cap| format!(" of {cap}")).unwrap_or_default();
     let cost = match (usage.cost_usd, tallies.clone().any(|tally| tally.usage.cost_usd.is_none())) {
         (None, true) => "cost unknown".into(),
         (Some(cost), true) => format!("at least {cost}"),
@@ -48,7 +47,7 @@ fn today(report: &UsageReport) -> String {
         "Today: {replies} of {} replies, {}{} tokens, {cost}{}.",
         report.daily,
         usage.tokens(),
-        of(report.daily_tokens.map(|cap| cap.to_string())),
-        of(report.daily_usd.map(|cap| cap.to_string())),
+        report.daily_tokens.map(|cap| format!(" of {cap}")).unwrap_or_default(),
+        report.daily_usd.map(|cap| format!(" (the cap is {cap})")).unwrap_or_default(),
     )
 }

@@ -112,7 +112,10 @@ async fn a_link_sets_a_cookie_once_and_signing_out_ends_it() {
     let status = async |method, path| {
         answer(request(&room, method, path).header("cookie", format!("a=b; {cookie}"))).await.0
     };
+    let open = socket(&room, "/api/v1/ws", &[("cookie", cookie)]).await.unwrap();
     assert_eq!([status(Method::GET, "/").await, status(Method::POST, "/logout").await], [200, 303]);
+    room.say("after").await;
+    assert!(!format!("{:?}", patiently(open.collect::<Vec<_>>()).await).contains("after"));
     assert_eq!(status(Method::GET, "/").await, 401);
 }
 

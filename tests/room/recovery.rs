@@ -7,7 +7,9 @@ use async_trait::async_trait;
 use jiff::civil::Date;
 use room::agents::Scripted;
 use room::core::access::Audiences;
-use room::core::port::{Batch, Key, Query, Store, StoreError, Total};
+use room::core::port::{
+    Batch, Engine, Failure, Key, Progress, Prompt, Query, Reply, Store, StoreError, Total,
+};
 use room::core::settings::Agent;
 use room::core::{Event, Seq, Settings, State};
 use room::runtime::Error;
@@ -101,4 +103,30 @@ async fn posts_share_commits_and_a_restart_reads_only_the_tail() {
 
     assert_eq!(start().await.read(|it| it.state().clone()), room.read(|it| it.state().clone()));
     assert!(store.events_read.load(SeqCst) < 1000);
+}
+
+#[tokio::test]
+async fn an_overdue_turn_is_stopped_even_while_that_cannot_be_stored() {
+    /// Breaks the store, and holds one more count of its `Arc<()>` for as long as it runs.
+    struct Endless(Arc<Watched>, Arc<()>);
+    #[async_trait]
+    impl Engine for Endless {
+        async fn reply(&self, _: &Prompt, _: &mut dyn Progress) -> Result<Reply, Failure> {
+            let _running = self.1.clone();
+            self.0.failures.store(usize::MAX, SeqCst);
+            std::future::pending().await
+        }
+    }
+    let (store, runs) = (Watched::new(), Arc::new(()));
+    let engine = Endless(store.clone(), runs.clone());
+    let add =
+        |it: room::Builder| it.store(store.clone()).agent("bot".parse().unwrap(), Agent::default(), engine);
+    let room = Inside::start("limits.turn_seconds = 1", add).await;
+    let mut frames = room.listen().await;
+    room.say("@bot go").await;
+    let has_stopped = || store.failures.load(SeqCst) > 0 && Arc::strong_count(&runs) == 2;
+    room_testkit::wait_until("the turn to be dropped", || has_stopped().then_some(())).await;
+
+    store.failures.store(0, SeqCst);
+    assert!(answers(&until(&mut frames, ends_round).await)[0].contains("time limit"));
 }

@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use room::agents::Scripted;
 use room::core::api::{Frame, Kind, Signal};
 use room::core::budget::{Usage, Usd};
-use room::core::port::{Engine, Failure, Progress, Prompt, Reply};
+use room::core::port::{Engine, Failure, Progress, Prompt, Reply, Scope, Tool, ToolOutput};
 use room::core::settings::Agent;
 use tokio::sync::Barrier;
 
@@ -186,4 +186,30 @@ async fn a_client_that_joins_late_gets_the_reply_so_far() {
 async fn an_engine_that_panics_fails_its_turn_visibly() {
     let frames = Inside::with_bot("", Scripted::new(|_| panic!("on purpose"))).await.round("@bot go").await;
     assert_eq!(answers(&frames), ["room: bot could not reply: its engine crashed."]);
+}
+
+#[tokio::test]
+async fn an_embedding_program_can_bring_a_tool() {
+    struct Shout;
+    #[async_trait]
+    impl Tool for Shout {
+        fn name(&self) -> &str {
+            "shout"
+        }
+
+        fn about(&self) -> &str {
+            "makes text loud."
+        }
+
+        async fn run(&self, input: &str, _: &dyn Scope) -> ToolOutput {
+            input.to_uppercase().into()
+        }
+    }
+    let engine = Scripted::new(|prompt| {
+        assert!(prompt.instructions.contains("- shout: makes text loud."));
+        Ok(if prompt.input.contains("> QUIET") { "It worked." } else { "TOOL: shout | quiet" }.into())
+    });
+    let agent = Agent { tools: vec!["shout".into()], ..Agent::default() };
+    let room = Inside::start("", |it| it.tool(Shout).agent("bot".parse().unwrap(), agent, engine)).await;
+    assert_eq!(answers(&room.round("@bot go").await), ["bot: It worked."]);
 }

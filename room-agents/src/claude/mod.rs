@@ -12,7 +12,7 @@ use room_core::port::{Failure, Progress, Reply};
 use serde_json::{Value, json};
 
 use self::profile::Profile;
-use crate::cli::{Cli, Launch, Protocol, Session, Wire};
+use crate::cli::{Cli, Launch, Protocol, Session, Wire, report_failed};
 use crate::{environment, failure};
 
 /// The user's logged-in Claude Code, with no tools and nothing personal.
@@ -160,13 +160,19 @@ impl Protocol for ClaudeCode {
                 "assistant" => error = message["error"].take(),
                 "rate_limit_event" => quota = message["rate_limit_info"].take(),
                 "result" if message["is_error"] == false && !locked_down => return Err(not_locked_down()),
-                "result" if message["is_error"] == false => {
+                "result" => {
                     let cost_usd =
                         message["total_cost_usd"].as_f64().and_then(|cost| Usd::try_from(cost).ok());
-                    let text = message["result"].as_str().unwrap_or_default().into();
-                    return Ok(Reply { text, usage: Usage { cost_usd, ..tokens(&message["usage"]) } });
+                    let usage = Usage { cost_usd, ..tokens(&message["usage"]) };
+                    if message["is_error"] == false {
+                        return Ok(Reply {
+                            text: message["result"].as_str().unwrap_or_default().into(),
+                            usage,
+                        });
+                    }
+                    report_failed(usage, progress);
+                    return Err(self.diagnose(wire, &message, &error, &quota));
                 }
-                "result" => return Err(self.diagnose(wire, &message, &error, &quota)),
                 _ => {}
             }
         }

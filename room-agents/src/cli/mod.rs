@@ -125,6 +125,13 @@ impl<P: Protocol> Engine for Cli<P> {
     }
 }
 
+/// A call that fails may have been paid for. One that used nothing is not reported, so it can still be repeated.
+pub(crate) fn report_failed(usage: Usage, progress: &mut dyn Progress) {
+    if usage.tokens() > 0 {
+        progress.usage(usage);
+    }
+}
+
 async fn start(protocol: &impl Protocol, instructions: &str) -> Result<Session, Failure> {
     let late = |_| Failure::Other(format!("its program did not start within {} s", START_TIMEOUT.as_secs()));
     tokio::time::timeout(START_TIMEOUT, protocol.start(instructions)).await.map_err(late)?

@@ -14,7 +14,7 @@ use serde_json::{Map, Value, json};
 
 use self::catalog::Catalog;
 use self::home::Home;
-use crate::cli::{Cli, Launch, Protocol, Session, Wire};
+use crate::cli::{Cli, Launch, Protocol, Session, Wire, report_failed};
 use crate::failure;
 
 /// The user's logged-in Codex, with no tools and nothing personal.
@@ -164,7 +164,10 @@ impl Protocol for AppServer {
                 "thread/tokenUsage/updated" => reply.usage = tokens(&params["tokenUsage"]["total"]),
                 "account/rateLimits/updated" => limits = params["rateLimits"].clone(),
                 "turn/completed" if params["turn"]["status"] == "completed" => return Ok(reply),
-                "turn/completed" => return Err(self.diagnose(wire, &params["turn"]["error"], &limits)),
+                "turn/completed" => {
+                    report_failed(reply.usage, progress);
+                    return Err(self.diagnose(wire, &params["turn"]["error"], &limits));
+                }
                 _ if refusal["data"]["input_error_code"] == "input_too_large" => {
                     return Err(Failure::PromptTooLong);
                 }

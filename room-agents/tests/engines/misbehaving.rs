@@ -4,7 +4,8 @@ use std::fs;
 use std::time::UNIX_EPOCH;
 
 use room_agents::{Claude, Codex, Launch};
-use room_core::port::{Engine, Failure, Prompt};
+use room_core::budget::{Usage, Usd};
+use room_core::port::{Engine, Failure, Progress, Prompt};
 use room_sandbox::Environment;
 use room_testkit::{wait_until, wait_until_gone};
 use tempfile::TempDir;
@@ -169,4 +170,19 @@ async fn a_missing_cli_comes_with_its_cure() {
         assert_eq!(engine.check().await.unwrap_err(), missing);
         assert_eq!(ask(engine, "hi").await.unwrap_err(), missing);
     }
+}
+
+#[tokio::test]
+async fn what_a_failed_call_used_is_reported() {
+    struct Meter(Usage);
+    impl Progress for Meter {
+        fn text(&mut self, _: &str) {}
+
+        fn usage(&mut self, so_far: Usage) {
+            self.0 = so_far;
+        }
+    }
+    let mut meter = Meter(Usage::default());
+    Fake::new().engine.reply(&prompt("fail late"), &mut meter).await.unwrap_err();
+    assert_eq!((meter.0.tokens(), meter.0.cost_usd), (9, Some(Usd::from_cents(25))));
 }

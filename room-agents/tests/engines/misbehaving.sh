@@ -20,6 +20,7 @@ case $prompt in
 *"print 16 MiB"*) printf '%016777216d{"type":"result","is_error":false,"result":"a tail"}\n' 0 ;;
 *"print noise"*) printf 'Update available!\n\377\n[1]\n{"type":"stream_event","event":"text"}\n' ;;
 *"show the environment"*) env >"$HOME/environment" ;;
+*"fail late"*) echo '{"type":"result","is_error":true,"total_cost_usd":0.25,"usage":{"output_tokens":9}}' && exit ;;
 *"crash"*)
     echo '{"type":"stream_event","event":{"delta":{"text":"Half"}}}'
     echo "panic in $0: out of cheese" >&2

@@ -129,13 +129,25 @@ impl Decision<'_> {
         let found = self.room.state.credentials.live(&link, self.now);
         let person =
             found.filter(|it| it.kind == CredentialKind::Link).ok_or(Refusal::LinkSpent)?.person.clone();
-        self.spend_credential(link);
+        self.emit(Audience::internal(), Fact::CredentialSpent { digest: link });
         self.grant(person, CredentialKind::Session, session);
         Ok(())
     }
 
-    pub(crate) fn spend_credential(&mut self, digest: Digest) {
+    pub(crate) fn sign_out(&mut self, digest: Digest) -> Result<(), Refusal> {
+        if self
+            .room
+            .state
+            .credentials
+            .live(&digest, self.now)
+            .is_none_or(|it| it.kind != CredentialKind::Session)
+        {
+            return Err(Refusal::Usage(
+                "Only a browser signs out. To end tokens, send `/revoke NAME`.".into(),
+            ));
+        }
         self.emit(Audience::internal(), Fact::CredentialSpent { digest });
+        Ok(())
     }
 
     fn grant(&mut self, person: ParticipantId, kind: CredentialKind, digest: Digest) {

@@ -121,14 +121,18 @@ impl Room {
 
     /// Everyone who can read something of a conversation.
     pub fn readers<'a>(&'a self, id: &'a ConversationId) -> impl Iterator<Item = (&'a ParticipantId, Role)> {
-        let people = self.state.roster.people();
-        people.filter(move |(person, _)| self.audiences(person).is_ok_and(|held| self.shows(id, &held)))
+        self.state.roster.people().filter(move |(person, _)| self.is_reader(person, id))
+    }
+
+    pub(crate) fn is_reader(&self, name: &str, id: &ConversationId) -> bool {
+        let person = self.state.roster.people.get_key_value(name);
+        person.is_some_and(|(person, _)| self.audiences(person).is_ok_and(|held| self.shows(id, &held)))
     }
 
     /// Finds a conversation for a person. One that is hidden from them is refused like one that is not there.
     pub fn conversation(&self, person: &ParticipantId, name: &str) -> Result<ConversationId, Refusal> {
         let audiences = self.audiences(person)?;
-        let id = name.trim_start_matches('#').parse()?;
+        let id = name.parse()?;
         if self.shows(&id, &audiences) {
             return Ok(id);
         }
@@ -142,7 +146,7 @@ impl Room {
 
     /// Finds a person by what someone typed, with or without the `@`.
     pub(crate) fn person(&self, typed: &str) -> Result<ParticipantId, Refusal> {
-        let id: ParticipantId = typed.trim_start_matches('@').parse()?;
+        let id: ParticipantId = typed.parse()?;
         if self.state.roster.has_person(&id) {
             return Ok(id);
         }
@@ -185,11 +189,13 @@ impl Decision<'_> {
         Ok(())
     }
 
-    pub(crate) fn remove(&mut self, person: ParticipantId) -> Result<(), Refusal> {
+    pub(crate) fn remove(&mut self, by: &ParticipantId, person: ParticipantId) -> Result<(), Refusal> {
         if person == ParticipantId::owner() {
             return Err(Refusal::OwnerStays);
         }
-        self.emit(self.news_of(&person, self.room.role(&person)?), Fact::Removed { person });
+        let audience = self.news_of(&person, self.room.role(&person)?);
+        self.stop(by, |turn| turn.person == person);
+        self.emit(audience, Fact::Removed { person });
         Ok(())
     }
 

@@ -8,8 +8,8 @@ use super::Usd;
 use crate::turn::Turn;
 use crate::{ParticipantId, Role, Room};
 
-/// Turns that may run or wait at once, so that a flood of calls cannot grow the state without end.
-pub(crate) const MAX_OPEN_TURNS: usize = 1000;
+/// Turns that may wait in one person's rounds, so that a flood of calls cannot grow the state without end.
+const MAX_WAITING_TURNS: usize = 1000;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Limit {
@@ -33,6 +33,29 @@ pub(crate) enum Cap {
 }
 
 impl Room {
+    /// The limit that keeps a new turn from even waiting. A guest or customer gets no more places in the
+    /// queue than they have replies left.
+    pub(crate) fn limit_on_waiting(&self, turn: &Turn, now: Timestamp) -> Option<Limit> {
+        let waiting = self.turns().filter(|it| it.person == turn.person && !it.is_running()).count();
+        let spent = self.state.ledger.spent(self.settings.day(now), Some(&turn.person)).replies as usize;
+        match self.personal_cap(turn) {
+            Some((key, cap)) if spent + waiting > cap as usize => Some(Limit::Daily {
+                whose: Some(turn.person.clone()),
+                cap: Cap::Replies(cap),
+                key: format!("limits.{key}"),
+            }),
+            _ => (waiting > MAX_WAITING_TURNS).then_some(Limit::Queue),
+        }
+    }
+
+    fn personal_cap(&self, turn: &Turn) -> Option<(&'static str, u32)> {
+        match turn.role {
+            Role::Guest => Some(("guest_daily", self.settings.limits.guest_daily)),
+            Role::Customer => Some(("customer_daily", self.settings.limits.customer_daily)),
+            _ => None,
+        }
+    }
+
     /// The limit that keeps a turn from starting.
     pub(crate) fn limit_on_starting(&self, turn: &Turn, now: Timestamp) -> Option<Limit> {
         let limits = &self.settings.limits;
@@ -54,13 +77,12 @@ impl Room {
         let limits = &self.settings.limits;
         let agent = self.settings.agents.get(&turn.agent)?;
         let (room, own, person) = (None, Some(&turn.agent), Some(&turn.person));
-        let if_role = |role, cap| (turn.role == role).then_some(Cap::Replies(cap));
+        let (personal_key, personal_cap) = self.personal_cap(turn).unzip();
         let caps = [
             (room, "daily", Some(Cap::Replies(limits.daily))),
             (room, "daily_tokens", limits.daily_tokens.map(Cap::Tokens)),
             (room, "daily_usd", limits.daily_usd.map(Cap::Money)),
-            (person, "guest_daily", if_role(Role::Guest, limits.guest_daily)),
-            (person, "customer_daily", if_role(Role::Customer, limits.customer_daily)),
+            (person, personal_key.unwrap_or_default(), personal_cap.map(Cap::Replies)),
             (own, "daily", agent.daily.map(Cap::Replies)),
             (own, "daily_tokens", agent.token_cap(limits).map(Cap::Tokens)),
             (own, "daily_usd", agent.daily_usd.map(Cap::Money)),
@@ -100,7 +122,7 @@ impl fmt::Display for Limit {
             Self::Queue => {
                 write!(
                     f,
-                    "The limit of {MAX_OPEN_TURNS} waiting turns is reached. Let them finish, or send `/stop`."
+                    "The limit of {MAX_WAITING_TURNS} waiting turns is reached. Let them finish, or send `/stop`."
                 )
             }
             Self::Daily { whose, cap, key } => {

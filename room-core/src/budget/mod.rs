@@ -6,5 +6,5 @@ mod usage;
 
 pub(crate) use ledger::Ledger;
 pub use ledger::{Charge, Tally};
-pub(crate) use limit::{Limit, MAX_OPEN_TURNS};
+pub(crate) use limit::Limit;
 pub use usage::{Usage, Usd};

@@ -158,8 +158,7 @@ impl Decision<'_> {
 
 fn stop(decision: &mut Decision<'_>, request: &Request<'_>) -> Result<String, Refusal> {
     let agents = &decision.room.settings.agents;
-    let agent: Option<ParticipantId> =
-        request.words.first().map(|it| it.trim_start_matches('@').parse()).transpose()?;
+    let agent: Option<ParticipantId> = request.words.first().map(|it| it.parse()).transpose()?;
     let agent = agent.filter(|agent| !crate::mention::means_all(agent));
     if let Some(agent) = agent.as_ref().filter(|agent| !agents.contains_key(*agent)) {
         let hint = spelling::offer(agent, agents.keys().map(|id| &**id));
@@ -178,7 +177,7 @@ fn stop(decision: &mut Decision<'_>, request: &Request<'_>) -> Result<String, Re
 }
 
 fn open(decision: &mut Decision<'_>, request: &Request<'_>) -> Result<String, Refusal> {
-    let id = request.words.join("-").trim_start_matches('#').parse()?;
+    let id = request.words.join("-").parse()?;
     decision.open(&id)?;
     Ok(format!("Opened `{id}`."))
 }
@@ -211,7 +210,7 @@ fn revoke(decision: &mut Decision<'_>, request: &Request<'_>) -> Result<String, 
 
 fn remove(decision: &mut Decision<'_>, request: &Request<'_>) -> Result<String, Refusal> {
     let person = decision.room.person(request.words[0])?;
-    decision.remove(person.clone())?;
+    decision.remove(request.author, person.clone())?;
     Ok(format!("Removed `{person}`. What they wrote stays."))
 }
 

@@ -1,7 +1,9 @@
 //! A person's message, and whom it calls.
 
+use std::collections::HashSet;
+
 use crate::access::Audience;
-use crate::mention::{Prose, means_all};
+use crate::mention::{ALL, Prose, means_all};
 use crate::room::Decision;
 use crate::turn::Call;
 use crate::{Fact, MAX_MESSAGE_BYTES, NoticeKind, ParticipantId, Place, Post, Refusal, Role, Room, spelling};
@@ -19,10 +21,15 @@ struct Addressees {
 impl Decision<'_> {
     pub(crate) fn post(&mut self, post: Post) -> Result<(), Refusal> {
         let role = self.room.role(&post.author)?;
-        self.room.check_post(&post, self.now)?;
-        if role != Role::Customer
-            && let Some((command, words)) = super::commands::parse(&post.text)?
-        {
+        self.room.check_post(&post)?;
+        let command = if role == Role::Customer { None } else { super::commands::parse(&post.text)? };
+        // Having written too much is no reason to be kept from stopping what it started.
+        let stops_own_turns = command.as_ref().is_some_and(|(command, _)| command.name == "stop")
+            && self.room.turns().any(|it| it.person == post.author && it.conversation == post.conversation);
+        if !stops_own_turns {
+            self.room.check_pace(&post.author, self.now)?;
+        }
+        if let Some((command, words)) = command {
             return self.obey(command, &words, &post, role);
         }
         let Addressees { agents, hint } = self.room.addressees(&post, role);
@@ -59,7 +66,7 @@ impl Decision<'_> {
 }
 
 impl Room {
-    fn check_post(&self, post: &Post, now: jiff::Timestamp) -> Result<(), Refusal> {
+    fn check_post(&self, post: &Post) -> Result<(), Refusal> {
         self.conversation(&post.author, &post.conversation)?;
         if post.text.len() > MAX_MESSAGE_BYTES {
             return Err(Refusal::TooLong);
@@ -75,7 +82,7 @@ impl Room {
                 return Err(Refusal::UnknownParent);
             }
         }
-        self.check_pace(&post.author, now)
+        Ok(())
     }
 
     /// Those mentioned; or else the agent replied to; or else the role's route, unless the message is
@@ -91,23 +98,23 @@ impl Room {
         let prose = Prose::of(&post.text);
         let mut strangers = Vec::new();
         let mut names_someone = false;
-        for name in prose.mentions().iter().map(|mention| mention.name) {
+        let mut seen = HashSet::new();
+        for name in prose.mentions().iter().map(|mention| mention.name).filter(|name| seen.insert(*name)) {
             if means_all(name) && role < Role::Member {
                 found.hint = Some("Guests call agents by name, not with `@all`.".into());
             } else if means_all(name) || agents.contains_key(name) {
                 let named = agents.keys().filter(|agent| means_all(name) || **agent == name);
                 let new: Vec<_> = named.filter(|agent| !found.agents.contains(agent)).cloned().collect();
                 found.agents.extend(new);
-            } else if !self.readers(&post.conversation).any(|(person, _)| *person == name) {
+            } else if !self.is_reader(name, &post.conversation) {
                 strangers.push(name);
-                if strangers.len() == NAMES_CHECKED {
-                    break;
-                }
                 continue;
             }
             names_someone = true;
         }
-        found.hint = found.hint.or_else(|| strangers.iter().find_map(|name| self.hint_for(name, post)));
+        found.hint = found
+            .hint
+            .or_else(|| strangers.iter().take(NAMES_CHECKED).find_map(|name| self.hint_for(name, post)));
 
         if !names_someone && found.hint.is_none() {
             let is_note = self.state.roster.customer_of(&post.conversation).is_some();
@@ -127,7 +134,8 @@ impl Room {
             return Some(format!("`@{name}` is turned off in this room, so it was not called."));
         }
         let people = self.readers(&post.conversation).map(|(person, _)| person);
-        let meant = spelling::nearest(name, self.settings.agents.keys().chain(people).map(|id| &**id))?;
+        let names = self.settings.agents.keys().chain(people).map(|id| &**id);
+        let meant = spelling::nearest(name, names.chain(ALL))?;
         Some(format!("Nobody here is called `@{name}`. Did you mean `@{meant}`?"))
     }
 }

@@ -21,20 +21,25 @@ const AGREEING: &str = "\
     si|vale|dale|bueno|bien|muy bien|esta bien|de acuerdo|estoy de acuerdo|listo|hecho|perfecto|genial|recibido|\
     por supuesto|gracias|muchas gracias|sin problema|me parece bien|nada que anadir";
 
-/// Phrases that may go on for a few words, to say for whom or for what.
-const OPEN_ENDED: &str = "\
+/// Phrases that may go on for a few words, to say for what.
+const THANKING: &str =
+    "thanks for|thank you for|obrigado pelo|obrigado pela|obrigada pelo|obrigada pela|gracias por";
+
+/// Phrases that may go on likewise, unless it is to `YOU`: waiting for the reader is asking them.
+const WAITING: &str = "\
     i will wait|ill wait|we will wait|well wait|will wait|waiting|im waiting|i am waiting|awaiting|standing by|\
-    i will stand by|ill stand by|i will hold|ill hold|thanks for|thank you for|\
+    i will stand by|ill stand by|i will hold|ill hold|\
     aguardo|aguardando|vou aguardar|vamos aguardar|vou esperar|fico no aguardo|fico aguardando|no aguardo|\
-    fico a disposicao|obrigado pelo|obrigado pela|obrigada pelo|obrigada pela|\
-    esperare|esperando|voy a esperar|espero a|espero al|quedo a la espera|a la espera|quedo atento|\
-    quedo atenta|gracias por";
+    fico a disposicao|\
+    esperare|esperando|voy a esperar|espero a|espero al|quedo a la espera|a la espera|quedo atento|quedo atenta";
+const YOU: &str = "you|your|yours|voce|seu|sua|seus|suas|teu|tua|tu|tus|ti|su|sus|usted";
+
+/// Words that start a new clause, as punctuation does.
+const BREAKS: &str =
+    "and|but|so|then|while|now|next|also|please|e|mas|entao|agora|favor|y|pero|entonces|ahora|.";
 
 const MAX_TAIL_WORDS: usize = 6;
 const MAX_BYTES: usize = 400;
-/// Words that start a new clause.
-const CONJUNCTIONS: [&str; 12] =
-    ["and", "but", "so", "then", "while", "e", "mas", "entao", "y", "pero", "entonces", "|"];
 
 impl Prose {
     pub fn only_confirms(&self) -> bool {
@@ -49,23 +54,27 @@ impl Prose {
         let plain: String =
             plain.nfd().filter(|c| !is_combining_mark(*c) && !matches!(c, '\'' | '’')).collect();
         let plain = plain.replace(['👍', '👌', '✅'], " ok ");
-        let plain = plain.replace(|c: char| !c.is_alphanumeric() && c != ' ', " | ");
+        let plain = plain.replace(|c: char| !c.is_alphanumeric() && c != ' ', " . ");
         let words: Vec<&str> = plain.split_whitespace().collect();
-        let mut clauses =
-            words.split(|word| CONJUNCTIONS.contains(word)).filter(|it| !it.is_empty()).peekable();
+        let mut clauses = words.split(|word| is_among(BREAKS, word)).filter(|it| !it.is_empty()).peekable();
         clauses.peek().is_some() && clauses.all(confirms)
     }
 }
 
 fn confirms<'a>(mut clause: &'a [&'a str]) -> bool {
     while !clause.is_empty() {
-        if after(OPEN_ENDED, clause).is_some_and(|tail| tail.len() <= MAX_TAIL_WORDS) {
+        let waiting = after(WAITING, clause).filter(|tail| !tail.iter().any(|word| is_among(YOU, word)));
+        if waiting.or(after(THANKING, clause)).is_some_and(|tail| tail.len() <= MAX_TAIL_WORDS) {
             return true;
         }
         let Some(rest) = after(AGREEING, clause) else { return false };
         clause = rest;
     }
     true
+}
+
+fn is_among(words: &str, word: &str) -> bool {
+    words.split('|').any(|it| it == word)
 }
 
 /// What follows the longest of `phrases` that the clause starts with.

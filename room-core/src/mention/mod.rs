@@ -10,9 +10,11 @@ pub use prose::{Prose, markdown};
 use crate::id::is_name_char;
 use prose::OPAQUE;
 
+pub(crate) const ALL: [&str; 2] = ["all", "todos"];
+
 /// Whether a mention calls every agent.
 pub fn means_all(name: &str) -> bool {
-    matches!(name, "all" | "todos")
+    ALL.contains(&name)
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -36,7 +36,7 @@ impl Prose {
                 }
                 Event::Code(_) | Event::Start(Tag::TableCell) => prose.push(OPAQUE),
                 Event::SoftBreak | Event::HardBreak => {
-                    run_on = !source[span.end..].trim_start().starts_with('>');
+                    run_on = !source[span.end..].trim_start_matches([' ', '\t']).starts_with('>');
                     prose.push('\n');
                 }
                 Event::Start(Tag::CodeBlock(_)) => in_code = true,

@@ -16,9 +16,10 @@ use crate::{Event, Fact, ParticipantId, Room, Settings};
 /// How often in one turn an agent may stop for tools.
 pub const MAX_TOOL_ROUNDS: usize = 10;
 /// How much history a prompt holds, beside the message to answer.
-pub const HISTORY_BYTES: usize = 32 * 1024;
+pub const HISTORY_BYTES: usize = 48 * 1024;
 /// What is left of it for the second try, after a model finds the prompt too long.
 pub const SHORT_HISTORY_BYTES: usize = HISTORY_BYTES / 16;
+const SHORTEST_EXCERPT: usize = 256;
 const TOOL_TEXT_BYTES: usize = 16 * 1024;
 
 /// An agent's standing instructions. They hold nothing that changes from turn to turn, and nothing that
@@ -60,7 +61,8 @@ impl Room {
         let (asked, others): (Vec<&Event>, Vec<&Event>) =
             messages.partition(|event| event.seq == turn.message);
 
-        // What the message refers to is kept first, then the newest of the rest.
+        // What the message refers to is kept first, then the newest of the rest. Each may take half of what
+        // is left, so that long ones leave room for more.
         let referred = [Some(turn.round), asked.first().and_then(|message| message.place.parent)];
         let mut by_worth = others;
         by_worth.sort_by_key(|event| std::cmp::Reverse((referred.contains(&Some(event.seq)), event.seq)));
@@ -68,7 +70,7 @@ impl Room {
         let mut history: Vec<_> = by_worth
             .into_iter()
             .map_while(|event| {
-                let block = self.block(event, history_bytes / 2);
+                let block = self.block(event, Some(left / 2).filter(|half| *half >= SHORTEST_EXCERPT)?);
                 left = left.checked_sub(block.len())?;
                 Some((event.seq, block))
             })

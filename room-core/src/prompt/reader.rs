@@ -15,7 +15,7 @@ pub struct ToolCall {
 /// Reads one model call's output, in pieces of any size.
 ///
 /// Words after the first tool line are dropped, since the model wrote them without the result. A tool line
-/// inside a code fence is an example, and stays text.
+/// inside a code block is an example, and stays text.
 #[derive(Debug, Default)]
 pub struct ReplyReader {
     said: String,
@@ -55,10 +55,10 @@ impl ReplyReader {
     }
 
     fn may_be_a_marker(&self) -> bool {
-        let start = self.line.trim_start();
+        let Some(start) = unindented(&self.line).filter(|_| self.fence.is_none()) else { return false };
         let is_tool = MARKERS.iter().any(|marker| marker.starts_with(start) || start.starts_with(marker));
-        let is_silence = self.said.trim_start().is_empty() && SILENCE.starts_with(start.trim_end());
-        self.fence.is_none() && (is_tool || is_silence)
+        let is_short = self.said.len() + start.len() <= 2 * SILENCE.len();
+        is_tool || (is_short && self.said.trim().is_empty() && SILENCE.starts_with(start.trim_end()))
     }
 
     fn end_line(&mut self) {
@@ -69,7 +69,9 @@ impl ReplyReader {
             if bare.starts_with(fence) && bare.trim_matches(['`', '~']).is_empty() {
                 self.fence = None;
             }
-        } else if let Some(request) = MARKERS.iter().find_map(|marker| bare.strip_prefix(marker)) {
+        } else if let Some(request) =
+            MARKERS.iter().find_map(|marker| unindented(&line)?.strip_prefix(marker))
+        {
             let (name, input) = request.split_once('|').unwrap_or((request, ""));
             if self.calls.len() < MAX_CALLS {
                 let name = name.trim().to_lowercase().chars().take(MAX_NAME_CHARS).collect();
@@ -78,9 +80,15 @@ impl ReplyReader {
         } else if !was_shown && self.calls.is_empty() && bare != SILENCE {
             self.said += &line;
         } else {
-            let info = bare.trim_start_matches(['`', '~']);
-            let run = &bare[..bare.len() - info.len()];
+            let item = bare.trim_start_matches(|c: char| c.is_ascii_digit() || "-*+.) ".contains(c));
+            let info = item.trim_start_matches(['`', '~']);
+            let run = &item[..item.len() - info.len()];
             self.fence = (run.len() >= 3 && !info.contains('`')).then(|| run.into());
         }
     }
+}
+
+/// A line without its indent, unless that makes it code.
+fn unindented(line: &str) -> Option<&str> {
+    (!line.starts_with("    ")).then(|| line.trim_start_matches(' '))
 }

@@ -11,6 +11,13 @@ use crate::{ParticipantId, spelling};
 
 pub const MAX_SETTINGS_BYTES: usize = 1024 * 1024;
 
+/// What pasting from a document leaves in a line, where the parser's own words would puzzle.
+const PASTED: [(&str, &str); 3] = [
+    ("\u{A0}", "this line has a no-break space. Type it again with plain spaces."),
+    ("“", "this line has curly quotes. Use straight ones (\")."),
+    ("```", "this line is a Markdown fence. Remove it, and the one that closes it."),
+];
+
 /// A built-in set of settings.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -104,6 +111,9 @@ impl Sources {
         let removed = settings.agents.extract_if(.., |_, agent| agent.enabled == Some(false));
         settings.removed_agents = removed.map(|(id, _)| id).collect();
 
+        if settings.name.trim().is_empty() {
+            return Err(self.blame(&["name"], "the name is empty. Write one, or remove the line."));
+        }
         for (id, agent) in &settings.agents {
             check_agent(id, agent).map_err(|(key, problem)| self.blame(&["agents", id, key], problem))?;
         }
@@ -134,9 +144,15 @@ impl Source {
     /// Checks this file alone, while its lines are still known.
     fn read(&self) -> Result<(Settings, Table), SettingsError> {
         // Only the message is used: the parser's own excerpt could print a secret pasted in the wrong place.
-        let explain = |error: toml::de::Error| SettingsError {
-            origin: Some(self.origin(error.span().map_or(0, |span| span.start))),
-            problem: reword(error.message()),
+        let explain = |error: toml::de::Error| {
+            let origin = self.origin(error.span().map_or(0, |span| span.start));
+            let line = self.text.lines().nth(origin.1 - 1).unwrap_or_default();
+            let pasted =
+                PASTED.iter().find(|(mark, _)| line.contains(mark) && self.text.parse::<Table>().is_err());
+            SettingsError {
+                origin: Some(origin),
+                problem: pasted.map_or_else(|| reword(error.message()), |it| it.1.into()),
+            }
         };
         let settings: Settings = toml::from_str(&self.text).map_err(explain)?;
         let mut table: Table = self.text.parse().map_err(explain)?;

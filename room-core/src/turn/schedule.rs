@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::{Call, Outcome, Turn};
-use crate::budget::{Limit, MAX_OPEN_TURNS, Tally, Usage};
+use crate::budget::{Limit, Tally, Usage};
 use crate::room::Decision;
 use crate::{Fact, NoticeKind, ParticipantId, Place, Room, Seq};
 
@@ -25,8 +25,9 @@ impl Room {
 impl Decision<'_> {
     pub(crate) fn call(&mut self, place: Place, call: Call) {
         self.emit(place, Fact::Called(call));
-        if self.room.state.turns.open.len() > MAX_OPEN_TURNS {
-            self.end_at_limit(self.room.seq(), &Limit::Queue);
+        let id = self.room.seq();
+        if let Some(limit) = self.room.limit_on_waiting(&self.room.state.turns.open[&id], self.now) {
+            self.end_at_limit(id, &limit);
         }
     }
 

@@ -107,6 +107,7 @@ fn revoking_and_removing_end_credentials_but_not_the_hosts() {
         world.say(command);
     }
     world.issue("owner", "mel", Some(Role::Guest), CredentialKind::Token, "another mel").unwrap();
+    assert!(world.decide(Command::SignOut { session: Digest::of("host") }).is_err());
     let live = ["host", "owner", "ana", "mel", "gus"].map(|secret| holder(&world, secret).is_some());
     assert_eq!(live, [true, false, false, false, true]);
 }

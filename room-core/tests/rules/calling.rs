@@ -75,6 +75,10 @@ fn an_agent_calls_only_at_the_start_of_a_sentence_line_or_item() {
         ("@codex I will wait while you rewrite the intro", "codex"),
         ("@codex combinado, agora traduza o texto", "codex"),
         ("@codex ok?", "codex"),
+        ("@codex ok thanks for checking please fix the tests", "codex"),
+        ("@codex thanks for that now rewrite it in French", "codex"),
+        ("@codex waiting for your review of the patch", "codex"),
+        ("@codex aguardo sua revisão do texto", "codex"),
     ] {
         let mut world = World::new("");
         world.say("@claude go");
@@ -95,6 +99,7 @@ fn a_confirmation_is_labelled_and_calls_nobody() {
         "@codex de acuerdo, quedo a la espera",
         "@codex and @critic, thank you for the review",
         "@codex 👍",
+        "@codex thanks for your review",
         "Noted.",
     ] {
         let mut world = World::new("");
@@ -128,6 +133,12 @@ fn the_route_applies_unless_the_message_is_for_someone_else() {
         ("owner", "hello", "claude"),
         ("owner", "what does @Override do", "claude"),
         ("owner", "/clear", "claude"),
+        ("owner", "@alll hello", ""),
+        (
+            "owner",
+            &format!("{}@codex review", (0..30).map(|n| format!("@param{n} ")).collect::<String>()),
+            "codex",
+        ),
         ("owner", "@codex hello", "codex"),
         ("owner", "@mel hello", ""),
         ("mel", "hello", "codex"),

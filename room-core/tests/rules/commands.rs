@@ -64,3 +64,21 @@ fn an_agents_command_is_text() {
     world.reply("claude", "/stop");
     assert_eq!((world.replies(), world.running()), (1, vec!["codex".into()]));
 }
+
+#[test]
+fn someone_who_has_written_too_much_can_still_stop_it() {
+    let mut world = World::new("limits.messages_per_minute = 1");
+    world.post("gus", "general", "@codex go").unwrap();
+    world.post("gus", "general", "/stop").unwrap();
+    assert!(world.post("gus", "general", "/stop").is_err());
+    assert_eq!(world.outcomes(), [Stopped]);
+}
+
+#[test]
+fn removing_someone_stops_their_rounds() {
+    let mut world = World::new("");
+    world.say("@claude go");
+    world.post("gus", "general", "@claude @codex go").unwrap();
+    world.say("/remove gus");
+    assert_eq!((world.outcomes(), world.running()), (vec![Stopped; 2], vec!["claude".into()]));
+}

@@ -1,7 +1,7 @@
 use room_core::turn::Outcome::{Failed, Refused, Replied, Stopped};
-use room_core::{Command, MAX_MESSAGE_BYTES, Refusal};
+use room_core::{Command, MAX_MESSAGE_BYTES, Post, Refusal};
 
-use crate::world::{World, cents, tokens};
+use crate::world::{World, cents, id, tokens};
 
 const ASK_ALL: &str = "@claude, @codex and @critic, what do you think?";
 
@@ -187,12 +187,21 @@ fn everyone_but_the_owner_is_paced() {
 }
 
 #[test]
-fn a_flood_of_calls_is_refused_visibly() {
-    let mut world = World::new("");
-    let events = (0..=1000)
-        .map(|_| world.room.decide(world.now, room_core::Post::new(crate::world::id("owner"), "hi").into()));
-    world.log = events.last().unwrap().unwrap();
-    assert_eq!((world.outcomes(), world.room.turns().count()), (vec![Refused], 1000));
+fn a_flood_of_calls_is_refused_visibly_and_shuts_nobody_else_out() {
+    let mut world = World::new("limits.guest_daily = 2");
+    for _ in 0..1001 {
+        world.room.decide(world.now, Post::new(id("owner"), "hi").into()).unwrap();
+    }
+    world.say("one too many");
+    assert_eq!(world.outcomes(), [Refused]);
+    for _ in 0..3 {
+        world.post("gus", "general", "@claude hi").unwrap();
+    }
+    world.post("mel", "general", "@codex hi").unwrap();
+    assert_eq!(
+        (world.outcomes(), world.running()),
+        (vec![Refused; 2], vec!["claude".into(), "codex".into()])
+    );
 }
 
 #[test]

@@ -50,6 +50,7 @@ fn history_is_bounded_and_keeps_the_newest_and_what_is_replied_to() {
         world.say(&format!("message-{n} {}", "word ".repeat(400)));
     }
     world.say(&"\n.".repeat(100_000));
+    world.say(&"long ".repeat(10_000));
     world.decide(Post { parent: Some(old), ..Post::new(id("owner"), "@claude answer that") }.into()).unwrap();
     let prompt = prompt(&world, "claude");
     assert!(prompt.len() < HISTORY_BYTES + 1000);
@@ -71,6 +72,8 @@ fn tool_lines_are_taken_out_of_a_reply() {
         ("Write TOOL: time | to ask.", "Write TOOL: time | to ask.", ""),
         ("TOOLS are good\nTOO", "TOOLS are good\nTOO", ""),
         ("````\n```\nTOOL: time |\n````\nTOOL: notes | x", "````\n```\nTOOL: time |\n````\n", "notes:x"),
+        ("- ```\n  a\n  ```\nTOOL: time |", "- ```\n  a\n  ```\n", "time:"),
+        ("Like so:\n\n    TOOL: time |", "Like so:\n\n    TOOL: time |", ""),
         ("> TOOL: time |", "> TOOL: time |", ""),
         ("[silent]", "", ""),
         ("[sic] he said", "[sic] he said", ""),
@@ -99,6 +102,6 @@ proptest! {
         let shown: String = pieces.iter().map(|piece| reader.push(piece).to_owned()).collect();
         let (said, _) = ReplyReader::read(&pieces.concat());
         prop_assert!(said.starts_with(&shown), "{shown:?} is not the start of {said:?}");
-        prop_assert!(shown.contains("```") || !shown.lines().any(|line| line.trim_start().starts_with("TOOL:")));
+        prop_assert!(shown.contains("```") || !shown.lines().any(|line| line.starts_with("TOOL:")));
     }
 }

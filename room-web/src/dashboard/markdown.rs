@@ -3,10 +3,16 @@
 //! The parser would pass raw HTML, images and any link through. Those are rewritten before any HTML is made,
 //! so there is nothing to clean afterwards.
 
+use std::fmt;
+
 use linkify::{LinkFinder, LinkKind};
 use maud::{Markup, PreEscaped, html};
 use pulldown_cmark::{Alignment, Event, LinkType, Tag, TagEnd, TextMergeStream};
 use room_core::mention;
+
+/// A few KB of ragged table can make megabytes of HTML. Text that grows more than this is shown as typed.
+const MAX_GROWTH: usize = 12;
+const ALWAYS_ALLOWED: usize = 8192;
 
 pub fn render(source: &str) -> Markup {
     let mut in_code = false;
@@ -40,9 +46,23 @@ pub fn render(source: &str) -> Markup {
         Event::Text(text) if !in_code && links == 0 => raw(prose(&text)),
         event => event,
     });
-    let mut rendered = String::new();
-    pulldown_cmark::html::push_html(&mut rendered, events);
-    PreEscaped(rendered)
+    let mut rendered = Bounded { html: String::new(), limit: MAX_GROWTH * source.len() + ALWAYS_ALLOWED };
+    match pulldown_cmark::html::write_html_fmt(&mut rendered, events) {
+        Ok(()) => PreEscaped(rendered.html),
+        Err(fmt::Error) => html! { pre { (source) } },
+    }
+}
+
+struct Bounded {
+    html: String,
+    limit: usize,
+}
+
+impl fmt::Write for Bounded {
+    fn write_str(&mut self, part: &str) -> fmt::Result {
+        self.html += part;
+        if self.html.len() <= self.limit { Ok(()) } else { Err(fmt::Error) }
+    }
 }
 
 fn raw(markup: Markup) -> Event<'static> {
@@ -107,6 +127,12 @@ mod tests {
         ] {
             assert_eq!(render(source), html, "{source}");
         }
+    }
+
+    #[test]
+    fn what_would_grow_beyond_reason_is_shown_as_typed() {
+        let table = format!("{}|\n{}|\n{}", "|a".repeat(200), "|-".repeat(200), "a\n".repeat(200));
+        assert_eq!(super::render(&table).0, format!("<pre>{table}</pre>"));
     }
 
     #[test]

@@ -13,7 +13,7 @@ use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use maud::html;
 use room_core::access::Audience;
-use room_core::{ConversationId, Event, Fact, Seq};
+use room_core::{ConversationId, Event, Fact, MAX_MESSAGE_BYTES, Seq};
 use room_runtime::{Format, Seat, Updates};
 use serde::Deserialize;
 
@@ -21,8 +21,9 @@ use crate::error::Problem;
 use crate::guard::Visitor;
 use crate::{App, socket};
 
-/// How many entries of a conversation are loaded at a time.
+/// How many entries of a conversation are loaded at a time, or how much of their text if that is less.
 const PAGE: usize = 100;
+const PAGE_BYTES: usize = 4 * MAX_MESSAGE_BYTES;
 
 const ASSETS: [(&str, &str, &str); 7] = [
     ("/assets/icon.svg", "image/svg+xml", include_str!("../../assets/icon.svg")),
@@ -82,6 +83,11 @@ async fn earlier(
 /// A page of the chat, under a button for the page before it if there may be one.
 async fn entries(seat: &Seat, conversation: &ConversationId, before: Seq) -> Result<maud::Markup, Problem> {
     let events = seat.chat(conversation, before, PAGE).await?;
+    let sizes = events.iter().rev().scan(0, |bytes, event| {
+        *bytes += event.text().len();
+        Some(*bytes)
+    });
+    let events = &events[events.len() - sizes.take_while(|bytes| *bytes <= PAGE_BYTES).count()..];
     let first = events.first().map_or(Seq(0), |event| event.seq);
     let has_more = !seat.chat(conversation, first, 1).await?.is_empty();
     Ok(html! {
