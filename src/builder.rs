@@ -77,12 +77,7 @@ impl Builder {
         Self { store: Some(store), ..self }
     }
 
-    pub async fn start(self) -> Result<RoomHandle, Error> {
-        self.open()?.await
-    }
-
-    /// Does all that can fail before any agent runs, and gives the rest to await.
-    pub(crate) fn open(mut self) -> Result<impl Future<Output = Result<RoomHandle, Error>>, Error> {
+    pub async fn start(mut self) -> Result<RoomHandle, Error> {
         let agents = self.agents()?;
         self.settings.route_to_installed(|id| agents[id].engine.installed().is_ok());
         self.folder.prepare()?;
@@ -90,7 +85,7 @@ impl Builder {
             Some(store) => store,
             None => Arc::new(Sqlite::open(&self.folder.data("room.db"))?),
         };
-        Ok(async { Ok(RoomHandle::start(self.settings, store, agents).await?) })
+        Ok(RoomHandle::start(self.settings, store, agents).await?)
     }
 
     /// Starts no process and writes no file.
@@ -149,9 +144,10 @@ impl Builder {
             .and_then(|value| value.to_str())
             .filter(|it| !it.is_empty());
         let value = set.map_or_else(|| self.folder.secret(name), |value| Ok(Some(value.into())))?;
-        // The name is not repeated, in case it is the key itself.
-        let unset = "the variable named here is not set. Set it in the environment or in `.env`.";
-        value.filter(|value| !value.is_empty()).ok_or_else(|| self.blame(agent, "api_key_env", unset.into()))
+        // Anything but a usual name might be the key itself, and is not repeated.
+        let shown = if name.contains(char::is_lowercase) { "the variable named here" } else { name };
+        let unset = format!("{shown} is not set. Set it in the environment or in `.env`.");
+        value.filter(|value| !value.is_empty()).ok_or_else(|| self.blame(agent, "api_key_env", unset))
     }
 
     fn blame(&self, agent: &ParticipantId, key: &str, problem: String) -> Error {

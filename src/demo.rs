@@ -29,7 +29,7 @@ pub async fn run(port: u16) -> Result<(), Error> {
         let engine = Scripted::new(move |prompt| Ok(script(prompt).into())).paced(PACE);
         builder = builder.agent(id.parse().expect("a valid name"), agent, engine);
     }
-    host(builder, (Ipv4Addr::LOCALHOST, port).into(), async |room| {
+    host(builder, (Ipv4Addr::LOCALHOST, port).into(), false, async |room| {
         println!("To use the terminal too: cd {} && room send --wait hello", folder.path().display());
         room.owner().post("general", OPENING).await?;
         Ok(())

@@ -1,50 +1,74 @@
 //! Runs a room with its dashboard until the program is told to stop.
 
+use std::convert::Infallible;
 use std::io::Write;
 use std::net::SocketAddr;
 
 use room_core::access::CredentialKind;
+use room_core::port::Failure;
 use room_core::{ParticipantId, Role};
 use room_runtime::RoomHandle;
 use room_tui::harmless;
 use room_web::Server;
 
+use crate::folder::Folder;
 use crate::{Builder, Error};
 
-/// `ready` runs once the room is up.
+/// `ready` runs once the room is up. With `json`, one line of it replaces the banner.
 pub(crate) async fn host(
     builder: Builder,
     address: SocketAddr,
+    json: bool,
     ready: impl AsyncFnOnce(&RoomHandle) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let stop = room_sandbox::stop_signal()?;
     let folder = builder.folder.clone();
-    // In this order, a second room on the same data hears of that rather than of the port, and a busy port
-    // is found before any unfinished turn is run again.
-    let starting = builder.open()?;
+    // The store's lock is what keeps a second room out. This comes first so that it hears why, rather than
+    // that its port is busy.
+    if let Some(url) = folder.url() {
+        return Err(Error::Running(url));
+    }
     let server = Server::bind(address).await?;
-    let room = starting.await?;
+    let room = builder.start().await?;
 
     let token = match folder.token().filter(|token| room.authenticate(token).is_ok()) {
         Some(token) => token,
         None => room.owner().issue(CredentialKind::Host, ParticipantId::owner(), None).await?,
     };
-    let _announced = folder.announce(&server.site().local_url(), &token)?;
+    let url = server.site().local_url();
+    let _announced = folder.announce(&url, &token)?;
     let link = server.site().link(&room.owner()).await?;
-    // A closed stdout is no reason to stop serving.
-    let _ = std::io::stdout().write_all(banner(&room, &link, address).as_bytes());
+    let greeting = match json {
+        true => format!("{}\n", serde_json::json!({ "url": url, "link": link })),
+        false => banner(&room, &folder, &link, address),
+    };
+    // Closed output is no reason to stop serving.
+    let _ = std::io::stdout().write_all(greeting.as_bytes());
     ready(&room).await?;
 
     let served = tokio::select! {
         served = server.serve(room.clone()) => served,
         () = stop => Ok(()),
+        never = tell_of_logins(&room) => match never {},
         () = room.closed() => return Err(room_runtime::Error::Closed.into()),
     };
     room.close().await;
     Ok(served?)
 }
 
-fn banner(room: &RoomHandle, link: &str, address: SocketAddr) -> String {
+/// Finding out means starting each CLI, which the banner does not wait for.
+async fn tell_of_logins(room: &RoomHandle) -> Infallible {
+    for id in room.read(|room| room.settings().clone()).agents.keys() {
+        if let Some(engine) = room.engine(id)
+            && let Err(failure @ Failure::LoggedOut { .. }) = engine.check().await
+        {
+            let _ = writeln!(std::io::stderr(), "@{id} cannot run yet: {failure}");
+        }
+    }
+    std::future::pending().await
+}
+
+fn banner(room: &RoomHandle, folder: &Folder, link: &str, address: SocketAddr) -> String {
     let settings = room.read(|room| room.settings().clone());
     let mut text = format!("{} is running. Sign in:\n\n  {link}\n\n", harmless(&settings.name));
     let width = settings.agents.keys().map(|id| id.chars().count()).max().unwrap_or(0);
@@ -55,6 +79,10 @@ fn banner(room: &RoomHandle, link: &str, address: SocketAddr) -> String {
             None => agent.role.clone(),
         };
         text += &format!("  @{:width$}  {}\n", &**id, harmless(&state));
+    }
+    if let Some(outer) = folder.path().parent().and_then(Folder::around) {
+        let outer = harmless(&outer.path().to_string_lossy());
+        text += &format!("\nThis is a room of its own, apart from the one in {outer}.\n");
     }
     if !address.ip().is_loopback() {
         text +=

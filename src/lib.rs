@@ -42,6 +42,8 @@ pub enum Error {
     Settings(#[from] room_core::settings::SettingsError),
     #[error("{path}: {problem}")]
     File { path: PathBuf, problem: String },
+    #[error("This room is already running, at {0}. Sign in with `room open`, or stop it first.")]
+    Running(String),
     #[error(transparent)]
     Store(#[from] room_store::OpenError),
     #[error(transparent)]

@@ -16,6 +16,8 @@ const STDERR_BYTES: usize = 8 * 1024;
 /// `summary`, followed by what the program `said`, less `secrets` and any word that could be a path, address or key.
 pub(crate) fn quoting(summary: &str, said: &str, secrets: &[String]) -> Failure {
     let said = Transcript::whole(said, secrets);
+    // Below the level that a serving room logs, since it may hold anything. `room doctor` shows it.
+    tracing::info!("{summary}: {said:?}");
     let words = said.split_whitespace().map(|word| if may_be_private(word) { "…" } else { word });
     let quote: String =
         words.collect::<Vec<_>>().join(" ").chars().filter(|c| !c.is_control()).take(QUOTE_CHARS).collect();

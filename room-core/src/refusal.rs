@@ -4,7 +4,8 @@ use crate::{InvalidName, MAX_MESSAGE_BYTES, ParticipantId, Role};
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
     #[error(
-        "You are not signed in. Get a link with `room open`, or a token with `room token NAME --role ROLE`."
+        "Your token or session is missing, wrong or ended. On the room's machine, `room open` gives a sign-in \
+         link, and `room token NAME` a token."
     )]
     SignedOut,
     #[error("This sign-in link has been used or has expired. Get a fresh one with `room open`.")]

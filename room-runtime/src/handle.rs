@@ -5,7 +5,7 @@ use base64::Engine as _;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use jiff::Timestamp;
 use room_core::access::Digest;
-use room_core::port::{Failure, Store};
+use room_core::port::{Engine, Failure, Store};
 use room_core::{Command, ParticipantId, Refusal, Room, Settings};
 use tokio::sync::mpsc;
 
@@ -76,9 +76,13 @@ impl RoomHandle {
         self.hub.read(look)
     }
 
+    pub fn engine(&self, agent: &ParticipantId) -> Option<&dyn Engine> {
+        Some(&*self.hub.agents.get(agent)?.engine)
+    }
+
     /// Why an agent cannot run at all, if its program is missing.
     pub fn missing(&self, agent: &ParticipantId) -> Option<Failure> {
-        self.hub.agents.get(agent)?.engine.installed().err()
+        self.engine(agent)?.installed().err()
     }
 
     /// Stores what has been asked so far, stops the agents, and ends every subscription.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::tz::TimeZone;
 use room_core::api::{Event, Frame, Kind, Signal, TurnState};
 use room_core::turn::Outcome;
-use room_core::{ParticipantId, Seq};
+use room_core::{NoticeKind, ParticipantId, Seq};
 
 /// Text that a terminal shows and never obeys. Later lines are indented, so none can pose as another entry.
 pub fn harmless(text: &str) -> String {
@@ -22,64 +22,66 @@ pub fn harmless(text: &str) -> String {
     shown
 }
 
-/// A round as it happens. One reply at a time is shown as it is written, and the rest waits for it.
+/// A round as it happens. One reply at a time is shown as it is written. Anything finished breaks in.
 #[derive(Default)]
 pub struct Transcript {
     drafts: BTreeMap<Seq, (ParticipantId, String)>,
     /// The turn whose draft is on the last line.
     writing: Option<Seq>,
-    held: String,
+    last_reason: String,
 }
 
 impl Transcript {
     /// What to print because of this frame.
     pub fn take(&mut self, frame: &Frame) -> String {
-        let mut out = String::new();
-        match frame {
+        let mut out = match frame {
             Frame::Signal(Signal::Delta { turn, agent, offset, text, .. }) => {
                 let (_, draft) = self.drafts.entry(*turn).or_insert_with(|| (agent.clone(), String::new()));
                 // After a reconnection the reply comes again from its start; the finished message settles it.
-                if *offset == draft.len() {
-                    *draft += text;
-                    out += &if self.writing == Some(*turn) { harmless(text) } else { String::new() };
-                }
+                let new = if *offset == draft.len() { text.as_str() } else { "" };
+                *draft += new;
+                harmless(if self.writing == Some(*turn) { new } else { "" })
             }
-            Frame::Signal(_) => {}
-            Frame::Event(event) => {
-                let mut line = Self::chat_line(event);
-                if let Kind::Message { turn: Some(turn), .. } | Kind::Turn { turn, spent: Some(_), .. } =
-                    event.kind
-                    && let Some((agent, draft)) = self.drafts.remove(&turn)
-                    && self.writing.take_if(|writing| *writing == turn).is_some()
-                {
-                    let shown = format!("{agent}: {}", harmless(draft.trim_end()));
-                    let rest = line
-                        .take_if(|line| line.starts_with(&shown))
-                        .map(|line| line[shown.len()..].to_owned());
-                    out = rest.unwrap_or_default() + "\n";
-                }
-                self.held.extend(line.map(|line| line + "\n"));
-            }
-        }
-        if self.writing.is_none() {
-            out += &std::mem::take(&mut self.held);
-            if let Some((turn, (agent, draft))) = self.drafts.first_key_value() {
-                self.writing = Some(*turn);
-                out += &format!("{agent}: {}", harmless(draft));
-            }
+            Frame::Signal(_) => String::new(),
+            Frame::Event(event) => self.take_event(event),
+        };
+        if let (None, Some((turn, (agent, draft)))) = (self.writing, self.drafts.first_key_value()) {
+            self.writing = Some(*turn);
+            out += &format!("{agent}: {}", harmless(draft));
         }
         out
     }
 
+    fn take_event(&mut self, event: &Event) -> String {
+        let line = self.news(event).map(|line| line + "\n");
+        if let Kind::Message { turn: Some(turn), .. } | Kind::Turn { turn, spent: Some(_), .. } = event.kind
+            && let Some((agent, draft)) = self.drafts.remove(&turn)
+            && self.writing.take_if(|writing| *writing == turn).is_some()
+        {
+            let (line, shown) =
+                (line.unwrap_or_default(), format!("{agent}: {}", harmless(draft.trim_end())));
+            return line.strip_prefix(&shown).map_or_else(|| format!("\n{line}"), Into::into);
+        }
+        match (line, self.writing.and_then(|turn| self.drafts.get(&turn))) {
+            (Some(line), Some((agent, _))) => format!("…\n{line}{agent}: …"),
+            (line, _) => line.unwrap_or_default(),
+        }
+    }
+
     /// What someone following the talk wants to read of an event.
-    fn chat_line(event: &Event) -> Option<String> {
-        let is_news = match event.kind {
-            Kind::Message { turn, .. } => turn.is_some(),
-            Kind::Turn { state, .. } => matches!(state, TurnState::Ended(Outcome::Silent | Outcome::Stopped)),
-            Kind::Notice { .. } | Kind::Tool { .. } => true,
-            _ => false,
+    fn news(&mut self, event: &Event) -> Option<String> {
+        let line = match event.kind {
+            Kind::Message { turn: Some(_), .. }
+            | Kind::Tool { .. }
+            | Kind::Turn { state: TurnState::Ended(Outcome::Silent), .. } => return Some(describe(event)),
+            Kind::Turn { state: TurnState::Ended(Outcome::Stopped), .. } => {
+                describe(&Event { kind: Kind::Notice { kind: NoticeKind::Info }, ..event.clone() })
+            }
+            Kind::Notice { .. } => describe(event),
+            _ => return None,
         };
-        is_news.then(|| describe(event))
+        // A limit gives the same reason for each turn that it stops, and once more as a notice.
+        (std::mem::replace(&mut self.last_reason, line.clone()) != line).then_some(line)
     }
 
     /// An event as a line of the log.
@@ -117,5 +119,53 @@ fn describe(event: &Event) -> String {
         Kind::Removed { person } => format!("· {person} was removed"),
         Kind::Opened => "· the conversation was opened".into(),
         Kind::Admitted { person } => format!("· {person} was admitted"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::{Transcript, harmless};
+
+    fn delta(turn: u64, agent: &str, offset: usize, text: &str) -> Value {
+        json!({ "type": "delta", "turn": turn, "agent": agent, "conversation": "c", "round": 1, "offset": offset, "text": text })
+    }
+
+    fn message(turn: u64, author: &str, text: &str) -> Value {
+        json!({ "type": "message", "seq": 9, "at": "2027-01-02T10:00:00Z", "turn": turn, "author": author, "text": text })
+    }
+
+    fn printed(frames: &[Value]) -> String {
+        let mut transcript = Transcript::default();
+        frames.iter().map(|frame| transcript.take(&serde_json::from_value(frame.clone()).unwrap())).collect()
+    }
+
+    #[test]
+    fn a_streamed_reply_is_printed_once_and_holds_no_finished_one_back() {
+        let frames = [
+            delta(2, "a", 0, "One "),
+            delta(3, "b", 0, "Quick"),
+            message(3, "b", "Quick."),
+            delta(2, "a", 4, "two"),
+            message(2, "a", "One two."),
+        ];
+        assert_eq!(printed(&frames), "a: One …\nb: Quick.\na: …two.\n");
+    }
+
+    #[test]
+    fn a_reply_that_differs_from_its_draft_is_printed_whole() {
+        assert_eq!(
+            printed(&[delta(2, "a", 0, "Old"), delta(2, "a", 0, "New"), message(2, "a", "New.")]),
+            "a: Old\na: New.\n"
+        );
+    }
+
+    #[test]
+    fn text_cannot_steer_the_terminal_or_pose_as_another_speaker() {
+        assert_eq!(
+            harmless("\x1b]0;x\x07\r\u{9b}\u{202e}\nowner: hi"),
+            "\\u{1b}]0;x\\u{7}\\r\\u{9b}\\u{202e}\n    owner: hi"
+        );
     }
 }

@@ -15,6 +15,7 @@ const RETRY_MS = 1000;
 let parent;
 /** @type {{ text: string, parent?: number, key: string }[]} */
 const unsent = [];
+let sending = Promise.resolve();
 
 /**
  * @param {string} text
@@ -23,7 +24,8 @@ const unsent = [];
 function send(text, parent) {
   // `randomUUID` is missing from pages served over plain HTTP to other machines.
   const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
-  if (unsent.push({ text, parent, key }) === 1) drain();
+  unsent.push({ text, parent, key });
+  sending = sending.then(drain);
 }
 
 async function drain() {
@@ -32,7 +34,7 @@ async function drain() {
     const answer = await fetch(`/api/v1/conversations/${page.conversation}/messages`, request).catch(
       () => null,
     );
-    const { error } = (await answer?.json().catch(() => null)) ?? {};
+    const { error, seq } = (await answer?.json().catch(() => null)) ?? {};
     if (!answer || answer.status >= 500) {
       warn(`${error ?? "The room cannot be reached."} Your message will be sent when it is back.`);
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
@@ -41,7 +43,15 @@ async function drain() {
     unsent.shift();
     warn(answer.ok ? "" : (error ?? answer.statusText));
     if (!answer.ok) write([message.text, field.value].filter(Boolean).join("\n"));
+    else if (/^\/(open|abrir)\s/i.test(message.text)) await visitOpened(seq);
   }
+}
+
+/** @param {number} command the `seq` of an `/open`, which directly follows the opening itself */
+async function visitOpened(command) {
+  const answer = await fetch(`/api/v1/events?after=${command - 2}&limit=1`).catch(() => null);
+  const opened = answer?.ok ? (await answer.json()).events[0] : undefined;
+  if (opened?.type === "opened") location.assign(`/c/${encodeURIComponent(opened.conversation)}`);
 }
 
 /** @param {string} text with code between backticks */
@@ -99,8 +109,16 @@ write(sessionStorage.getItem(DRAFT) ?? "");
 
 element("#replying button", HTMLButtonElement).addEventListener("click", () => replyTo());
 onClick("reply", replyTo);
-onClick("send", (text) => send(text));
+onClick("send", (text) => {
+  send(text);
+  field.focus();
+});
+element("#opening", HTMLFormElement).addEventListener("submit", (event) => {
+  event.preventDefault();
+  element("#opening", HTMLElement).hidePopover();
+  send(`/open ${element("#name", HTMLInputElement).value}`);
+});
 onClick("insert", (text) => {
   element("#side", HTMLElement).hidePopover();
-  write(text.startsWith("/") ? text + field.value : `${field.value.trimEnd()} ${text}`.trimStart());
+  write(`${field.value.trimEnd()} ${text}`.trimStart());
 });

@@ -42,6 +42,9 @@ pub(crate) fn routes() -> Router<App> {
         .route("/usage", get(usage))
         .route("/tokens", post(new_token))
         .route("/links", post(new_link))
+        .method_not_allowed_fallback(async || {
+            Problem::new(StatusCode::METHOD_NOT_ALLOWED, "This route takes another method. See docs/api.md.")
+        })
         .fallback(async || Problem::new(StatusCode::NOT_FOUND, "There is no such route. See docs/api.md."))
 }
 

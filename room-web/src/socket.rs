@@ -81,16 +81,19 @@ async fn carry(
 
 /// Posts at once, and gives the answer to send when it is known.
 fn take(seat: &Seat, json: &[u8]) -> impl Future<Output = Message> + use<> {
-    let request = serde_json::from_slice(json).map(|Request::Post { conversation, message }| {
-        (message.key.clone(), seat.post(&conversation, message))
-    });
+    let (key, posted) = match serde_json::from_slice(json) {
+        Ok(Request::Post { conversation, message }) => {
+            (message.key.clone(), Ok(seat.post(&conversation, message)))
+        }
+        Err(error) => {
+            let frame: serde_json::Value = serde_json::from_slice(json).unwrap_or_default();
+            (frame["key"].as_str().map(Into::into), Err(Problem::from(error)))
+        }
+    };
     async {
-        frame(&match request {
-            Ok((key, posted)) => match posted.await {
-                Ok(stored) => Signal::Ack { key, stored },
-                Err(error) => Signal::Error { key, error: error.to_string() },
-            },
-            Err(error) => Signal::Error { key: None, error: Problem::from(error).message },
+        frame(&match async { Ok::<_, Problem>(posted?.await?) }.await {
+            Ok(stored) => Signal::Ack { key, stored },
+            Err(problem) => Signal::Error { key, error: problem.message },
         })
     }
 }

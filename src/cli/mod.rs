@@ -18,6 +18,7 @@ use room_core::api::{Link, NewToken, Token};
 use room_core::{ParticipantId, Role};
 use room_tui::harmless;
 use serde::Serialize;
+use tracing_subscriber::filter::LevelFilter;
 
 use crate::host::host;
 use crate::{Builder, demo};
@@ -112,7 +113,8 @@ pub fn room_web() -> ExitCode {
 }
 
 fn finish(command: Command, output: Output) -> ExitCode {
-    tracing_subscriber::fmt().with_writer(io::stderr).with_target(false).init();
+    let level = if matches!(command, Command::Doctor(_)) { LevelFilter::INFO } else { LevelFilter::WARN };
+    tracing_subscriber::fmt().with_max_level(level).with_writer(io::stderr).with_target(false).init();
     let runtime = tokio::runtime::Runtime::new().map_err(Into::into);
     match runtime.and_then(|runtime| runtime.block_on(run(command, output))) {
         Ok(status) => status,
@@ -134,7 +136,7 @@ async fn run(command: Command, output: Output) -> Result<ExitCode> {
         Command::Serve(Serve { port, listen, profile }) => {
             let (ip, its_port) = listen.unwrap_or((Ipv4Addr::LOCALHOST.into(), None));
             let address = SocketAddr::new(ip, port.or(its_port).unwrap_or(DEFAULT_PORT));
-            host(Builder::load(".", profile.as_deref())?, address, async |_| Ok(())).await?;
+            host(Builder::load(".", profile.as_deref())?, address, output.json, async |_| Ok(())).await?;
         }
         Command::Open { qr } => open(qr, output).await?,
         Command::Init(init) => init.run(output)?,

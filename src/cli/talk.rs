@@ -60,6 +60,9 @@ impl Send {
         if self.wait && events.iter().any(|event| matches!(event.kind, Kind::Turn { .. })) {
             follow(seq.previous(), |frame| round.show(frame)).await?;
         } else {
+            if self.wait && events.len() == 1 {
+                eprintln!("Posted. It calls no agent, so there is no reply to wait for.");
+            }
             let at_once = events.into_iter().filter(|it| self.wait || matches!(it.kind, Kind::Notice { .. }));
             at_once.map(Frame::Event).try_for_each(|frame| round.show(frame).map(drop))?;
         }

@@ -132,6 +132,17 @@ test("an agent's markup makes no request and runs no script, even with the page'
   assert.deepEqual([requests, await page.evaluate(() => window.ran)], [[], undefined]);
 });
 
+test("opening a conversation goes there, and leaves the draft behind", async (t) => {
+  const { page } = await signedIn(t);
+  await page.fill("#text", "half a thought");
+  await page.click("[aria-label='Start a conversation']");
+  await page.keyboard.type("Q3 planning\n");
+  await page.waitForURL("**/c/q3-planning");
+  await page.click("#lists >> text=general");
+  await page.waitForSelector("#connection.live");
+  assert.equal(await page.inputValue("#text"), "half a thought");
+});
+
 test("a refusal is shown, and the text is kept", async (t) => {
   const { page, send } = await signedIn(t);
   await send("/stpo now");

@@ -104,6 +104,7 @@ async fn foreign_hosts_foreign_origins_and_missing_credentials_are_refused() {
 async fn a_link_sets_a_cookie_once_and_signing_out_ends_it() {
     let room = Inside::empty().await;
     let link = room.client().link().await.unwrap().replace(&room.url, "");
+    assert_eq!(answer(request(&room, Method::HEAD, &link)).await.0, 200);
     let response = request(&room, Method::GET, &link).send().await.unwrap();
     let (cookie, attributes) = response.headers()["set-cookie"].to_str().unwrap().split_once(';').unwrap();
     assert!(attributes.contains("HttpOnly") && attributes.contains("SameSite"));
@@ -156,6 +157,7 @@ async fn bad_requests_name_their_cause_and_store_nothing() {
         (MESSAGES, r#"{"text":"hi","parent":99}"#.into(), 400, "reply to"),
         (MESSAGES, json!({ "text": "hi", "key": "k".repeat(201) }).to_string(), 400, "200 bytes"),
         ("/api/v1/conversations/genral/messages", text("hi".into()), 404, "Did you mean `general`?"),
+        ("/api/v1/events", String::new(), 405, "another method"),
         ("/api/v1/nothing", String::new(), 404, "no such route"),
     ] {
         let (got, json) =
@@ -196,7 +198,7 @@ async fn a_repeated_key_stores_once_for_each_author() {
 async fn a_socket_takes_posts_in_order_and_outlives_a_bad_frame() {
     let room = Inside::empty().await;
     let mut socket = api_socket(&room, &room.token).await;
-    socket.send(Message::text("nonsense")).await.unwrap();
+    socket.send(Message::text(r#"{"type":"post","key":"bad"}"#)).await.unwrap();
     for n in 0..300 {
         let post =
             json!({ "type": "post", "conversation": "general", "text": n.to_string(), "key": n.to_string() });
@@ -208,7 +210,7 @@ async fn a_socket_takes_posts_in_order_and_outlives_a_bad_frame() {
     };
     assert_eq!(of("message", "text"), (0..300).map(|n| n.to_string()).collect::<Vec<_>>());
     assert_eq!((of("ack", "key"), of("ack", "stored")), (of("message", "text"), of("message", "seq")));
-    assert_eq!(of("error", "error").len(), 1);
+    assert_eq!(of("error", "key"), ["bad"]);
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -78,6 +78,7 @@ async fn commands_say_what_happened_and_what_to_do() {
         &["send", "--wait", "hello"],
         &["send", "--wait", "@broken hello"],
         &["send", "--wait", "@ecoh hello"],
+        &["send", "--wait", "@owner note to self"],
         &["send", "/open ideas"],
         &["send", "--in", "idaes", "hello"],
         &["send", "--in", "ideas", "--wait", "@echo \x1b[2Jwipe"],
@@ -125,7 +126,7 @@ async fn bad_settings_are_named_and_change_nothing() {
             b"[agents.claude]\n\ntools = ['ntoes']".to_vec(),
             "line 3: there is no tool `ntoes`. Did you mean `notes`?",
         ),
-        (b"[agents.claude]\napi_key_env = 'KEY'".to_vec(), "line 2: the variable named here is not set"),
+        (b"[agents.claude]\napi_key_env = 'KEY'".to_vec(), "line 2: KEY is not set"),
         (b"\xFF\xFEn\0a\0".to_vec(), "Save it again as UTF-8"),
         (vec![b'#'; 1024 * 1024 + 1], "1 MiB"),
     ] {

@@ -79,7 +79,8 @@ impl AppServer {
         // The kind is a string, or an object whose one entry holds an HTTP status.
         let kind = &error["codexErrorInfo"];
         let status = kind.as_object().and_then(|kind| kind.values().next()?["httpStatusCode"].as_u64());
-        let unreachable = status.is_none() && kind["httpConnectionFailed"].is_object();
+        let unsent = error["message"].as_str().is_some_and(|it| it.contains("error sending request"));
+        let unreachable = status.is_none() && (unsent || kind["httpConnectionFailed"].is_object());
         let busy = matches!(status, Some(429 | 500..))
             || kind == "serverOverloaded"
             || kind == "internalServerError";

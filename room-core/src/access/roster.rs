@@ -124,6 +124,11 @@ impl Room {
         self.state.roster.people().filter(move |(person, _)| self.is_reader(person, id))
     }
 
+    /// Whose conversation this is, if it is a customer's.
+    pub fn customer_of(&self, conversation: &ConversationId) -> Option<&ParticipantId> {
+        self.state.roster.customer_of(conversation)
+    }
+
     pub(crate) fn is_reader(&self, name: &str, id: &ConversationId) -> bool {
         let person = self.state.roster.people.get_key_value(name);
         person.is_some_and(|(person, _)| self.audiences(person).is_ok_and(|held| self.shows(id, &held)))

@@ -2,7 +2,7 @@
 
 use crate::access::Audience;
 use crate::room::Decision;
-use crate::{ConversationId, Fact, NoticeKind, ParticipantId, Place, Post, Refusal, Role, spelling};
+use crate::{ConversationId, Fact, NoticeKind, ParticipantId, Place, Post, Refusal, Role, Seq, spelling};
 
 pub struct ChatCommand {
     pub name: &'static str,
@@ -27,7 +27,7 @@ pub const COMMANDS: &[ChatCommand] = &[
     ChatCommand {
         name: "stop",
         aliases: &["parar"],
-        arguments: "[AGENT]",
+        arguments: "[AGENT|TURN]",
         about: "Stop the agents in this conversation",
         role: Role::Guest,
         run: stop,
@@ -158,15 +158,16 @@ impl Decision<'_> {
 
 fn stop(decision: &mut Decision<'_>, request: &Request<'_>) -> Result<String, Refusal> {
     let agents = &decision.room.settings.agents;
-    let agent: Option<ParticipantId> = request.words.first().map(|it| it.parse()).transpose()?;
-    let agent = agent.filter(|agent| !crate::mention::means_all(agent));
-    if let Some(agent) = agent.as_ref().filter(|agent| !agents.contains_key(*agent)) {
-        let hint = spelling::offer(agent, agents.keys().map(|id| &**id));
-        return Err(Refusal::UnknownParticipant { name: agent.to_string(), hint });
+    let named: Option<ParticipantId> = request.words.first().map(|it| it.parse()).transpose()?;
+    let named = named.filter(|name| !crate::mention::means_all(name));
+    let number = named.as_ref().and_then(|name| name.parse().ok()).map(Seq);
+    if let Some(name) = named.as_ref().filter(|name| number.is_none() && !agents.contains_key(*name)) {
+        let hint = spelling::offer(name, agents.keys().map(|id| &**id));
+        return Err(Refusal::UnknownParticipant { name: name.to_string(), hint });
     }
     let stopped = decision.stop(request.author, |turn| {
         turn.conversation == *request.conversation
-            && agent.as_ref().is_none_or(|agent| turn.agent == *agent)
+            && named.as_ref().is_none_or(|name| turn.agent == *name || Some(turn.id) == number)
             && (request.role >= Role::Member || turn.person == *request.author)
     });
     Ok(match stopped {
@@ -205,7 +206,12 @@ fn role(decision: &mut Decision<'_>, request: &Request<'_>) -> Result<String, Re
 fn revoke(decision: &mut Decision<'_>, request: &Request<'_>) -> Result<String, Refusal> {
     let person = decision.room.person(request.words[0])?;
     decision.emit(Audience::internal(), Fact::CredentialsRevoked { person: person.clone() });
-    Ok(format!("`{person}` is signed out everywhere."))
+    let spared = if person == ParticipantId::owner() {
+        " The token in `.room/token` still works: to replace it, delete it and restart the room."
+    } else {
+        ""
+    };
+    Ok(format!("Ended the tokens and browser sessions of `{person}`.{spared}"))
 }
 
 fn remove(decision: &mut Decision<'_>, request: &Request<'_>) -> Result<String, Refusal> {

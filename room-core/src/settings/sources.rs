@@ -109,7 +109,16 @@ impl Sources {
         settings.default_routes =
             settings.routes.keys().copied().filter(|it| !chosen_routes.contains(it)).collect();
         let removed = settings.agents.extract_if(.., |_, agent| agent.enabled == Some(false));
-        settings.removed_agents = removed.map(|(id, _)| id).collect();
+        let (defined, bare): (Vec<_>, Vec<_>) = removed.partition(|(_, agent)| agent.engine.is_some());
+        for (id, _) in &bare {
+            if let Some(meant) = spelling::nearest(id, settings.agents.keys().map(|id| &**id)) {
+                return Err(self.blame(
+                    &["agents", id],
+                    format!("there is no agent `{id}` to remove. Did you mean `{meant}`?"),
+                ));
+            }
+        }
+        settings.removed_agents = defined.into_iter().chain(bare).map(|(id, _)| id).collect();
 
         if settings.name.trim().is_empty() {
             return Err(self.blame(&["name"], "the name is empty. Write one, or remove the line."));

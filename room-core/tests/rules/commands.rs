@@ -82,3 +82,13 @@ fn removing_someone_stops_their_rounds() {
     world.say("/remove gus");
     assert_eq!((world.outcomes(), world.running()), (vec![Stopped; 2], vec!["claude".into()]));
 }
+
+#[test]
+fn one_turn_can_be_stopped_by_its_number() {
+    let mut world = World::new("");
+    world.say("one");
+    world.say("two");
+    let (running, waiting) = (world.turn("claude"), world.room.turns().last().unwrap().id);
+    world.say(&format!("/stop {waiting}"));
+    assert_eq!(world.room.turns().collect::<Vec<_>>(), [&running]);
+}

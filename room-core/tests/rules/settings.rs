@@ -79,6 +79,7 @@ fn a_mistake_names_its_line_and_what_was_meant() {
         "[agents.claude]\ntools = 'time'",
         "\n[agents.cluade]\nmodel = 'x'",
         "[agents.'my bot']\nengine = 'claude'",
+        "[agents.cluade]\nenabled = false",
         "[agents.all]\nengine = 'claude'",
         "[agents.bot]\nengine = 'claude'\n[agents.Bot]\nengine = 'claude'",
         "[agents.bot]\nengine = 'command'",

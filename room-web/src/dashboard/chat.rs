@@ -83,7 +83,7 @@ pub fn turn(id: Seq, agent: &str, is_running: bool) -> Markup {
                 .byline {
                     b { (agent) }
                     span.label { @if is_running { "writing" } @else { "waiting" } }
-                    button.stop type="button" data-send={ "/stop " (agent) } { "Stop" }
+                    button.stop type="button" data-send={ "/stop " (id) } { "Stop" }
                 }
                 (turn_text(id, ""))
             }

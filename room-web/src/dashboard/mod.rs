@@ -41,7 +41,11 @@ pub(crate) fn routes() -> Router<App> {
         .route("/c/{id}", get(async |visitor, Path(id)| or_sorry(room(visitor, Some(id)).await)))
         .route("/c/{id}/earlier", get(earlier))
         .route("/c/{id}/live", get(live))
-        .route("/login", get(async |app, visitor, query| or_sorry(log_in(app, visitor, query).await)))
+        // A link checker's HEAD must not use the link up.
+        .route(
+            "/login",
+            get(async |app, visitor, query| or_sorry(log_in(app, visitor, query).await)).head(StatusCode::OK),
+        )
         .route("/logout", post(async |app, visitor| or_sorry(log_out(app, visitor).await)))
         .fallback(async || or_sorry(Err(Problem::new(StatusCode::NOT_FOUND, "There is no such page."))));
     ASSETS.into_iter().fold(routes, |routes, (path, kind, body)| {
@@ -64,7 +68,9 @@ async fn room(visitor: Result<Visitor, Problem>, name: Option<String>) -> Result
     let (seq, turns) = seat.turns(&conversation)?;
     let entries = entries(&seat, &conversation, seq.next()).await?;
     let side = side::lists(&seat, &conversation)?;
-    Ok(Html(page::room(&overview, &conversation, seq, side, entries, &turns).0).into_response())
+    let is_desk =
+        seat.room().read(|room| room.customer_of(&conversation).is_some_and(|it| it != seat.person()));
+    Ok(Html(page::room(&overview, &conversation, is_desk, seq, side, entries, &turns).0).into_response())
 }
 
 #[derive(Deserialize)]

@@ -40,10 +40,12 @@ pub fn sorry(problem: &Problem) -> Markup {
     document(title, body)
 }
 
-/// The Room screen as it stood at `seq`, from where its socket goes on.
+/// The Room screen as it stood at `seq`, from where its socket goes on. `is_desk` means that the team is
+/// looking at a customer's conversation.
 pub fn room(
     overview: &Overview,
     conversation: &ConversationId,
+    is_desk: bool,
     seq: Seq,
     lists: Markup,
     entries: Markup,
@@ -52,7 +54,7 @@ pub fn room(
     let body = html! {
         #room data-conversation=(conversation) data-seq=(seq) data-you=(overview.you) {
             aside #side popover {
-                .brand { img src="/assets/icon.svg" alt="" width="22" height="22"; (overview.name) }
+                .brand { img src="/assets/icon.svg" alt="" width="22" height="22"; span { (overview.name) } }
                 (lists)
                 form.you method="post" action="/logout" {
                     span { small { "Signed in as" } (overview.you) }
@@ -70,8 +72,12 @@ pub fn room(
                     #log role="log" aria-label="Messages" { (entries) }
                     #turns { @for turn in turns { (chat::turn(turn.id, &turn.agent, turn.is_running())) } }
                 }
-                (composer(overview, conversation))
+                (composer(overview, conversation, is_desk))
             }
+        }
+        form #opening popover {
+            label for="name" { "Start a conversation" }
+            .field { input #name required autofocus autocomplete="off" maxlength="40" placeholder="Its name"; button { "Open" } }
         }
         script type="module" src="/assets/room.js" {}
     };
@@ -93,13 +99,14 @@ fn welcome(overview: &Overview) -> Markup {
     }
 }
 
-fn composer(overview: &Overview, conversation: &ConversationId) -> Markup {
+fn composer(overview: &Overview, conversation: &ConversationId, is_desk: bool) -> Markup {
     let calls = if overview.agents.is_empty() { "" } else { ", @ to call an agent" };
     html! {
         form #composer {
             ul #completions role="listbox" aria-label="Suggestions" hidden {}
             p #problem role="alert" hidden {}
             #replying hidden { span {} button.quiet type="button" aria-label="Cancel the reply" { "✕" } }
+            @if is_desk { p.desk { "Notes for the team. " (conversation) " is a customer, and sees only their own messages." } }
             .field {
                 textarea #text rows="1" autofocus aria-label="Message" aria-controls="completions" aria-autocomplete="list"
                     placeholder={ "Message #" (conversation) (calls) } {}

@@ -19,11 +19,11 @@ pub fn lists(seat: &Seat, current: &ConversationId) -> Result<Markup, Refusal> {
             h2 {
                 "Conversations"
                 @if overview.role >= Role::Member {
-                    button.quiet type="button" data-insert="/open " aria-label="Start a conversation" { "+" }
+                    button.quiet type="button" popovertarget="opening" aria-label="Start a conversation" { "+" }
                 }
             }
             @for id in &overview.conversations {
-                a.row href={ "/c/" (id) } aria-current=[(id == current).then_some("page")] { span.hash { "#" } (id) }
+                a.row href={ "/c/" (id) } aria-current=[(id == current).then_some("page")] { span.hash { "#" } span.name { (id) } }
             }
             @if !overview.agents.is_empty() { h2 { "Agents" } }
             @for agent in &overview.agents {
@@ -32,7 +32,7 @@ pub fn lists(seat: &Seat, current: &ConversationId) -> Result<Markup, Refusal> {
                 button.row.agent type="button" data-insert={ "@" (agent.id) " " } data-offer={ "@" (agent.id) }
                     data-about=(agent.role) title=(agent.role) {
                     (avatar(&agent.id))
-                    span { (agent.id) small { (agent.role) } }
+                    span.name { (agent.id) small { (agent.role) } }
                     i.state.(state) role="img" aria-label=(state) {}
                 }
                 @if let Some(failure) = missing {
@@ -45,7 +45,7 @@ pub fn lists(seat: &Seat, current: &ConversationId) -> Result<Markup, Refusal> {
                 button.row.person.mine[is_you] type="button" data-insert={ "@" (id) " " }
                     data-offer=[(!is_you).then(|| format!("@{id}"))] data-about=(role) {
                     (avatar(id))
-                    span { (id) small { @if is_you { "you" } @else { (role) } } }
+                    span.name { (id) small { @if is_you { "you" } @else { (role) } } }
                 }
             }
         }
