@@ -4,13 +4,13 @@ use std::io::{self, IsTerminal, Read};
 use std::ops::ControlFlow;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 use jiff::tz::TimeZone;
 use room_core::api::{Event, Frame, Kind, NewMessage, Signal, Stored, TurnState};
 use room_core::turn::Outcome;
 use room_core::{ConversationId, MAX_MESSAGE_BYTES, Refusal, Seq};
-use room_tui::Transcript;
+use room_tui::{ClientError, Transcript};
 
 use super::Output;
 use super::connect::{connect, follow};
@@ -53,8 +53,13 @@ impl Send {
         }
 
         // Whom a message calls is stored together with it, so this page shows whether there is a round to wait for.
-        // It is refused only if the message was a command that signed its own author out.
-        let mut events = client.events(None, seq.previous()).await.unwrap_or_default();
+        let mut events = match client.events(None, seq.previous()).await {
+            // The message was a command that signed its own author out.
+            Err(ClientError::Refused(_)) if message.text.starts_with('/') => Vec::new(),
+            page => page.map_err(|error| {
+                anyhow!("The message is stored, but its answer could not be read. {error}")
+            })?,
+        };
         events.retain(|event| event.round == Some(seq));
         let mut round = Round { seq, output, transcript: Transcript::default(), went_wrong: false };
         if self.wait && events.iter().any(|event| matches!(event.kind, Kind::Turn { .. })) {
@@ -134,12 +139,15 @@ impl Log {
         let mut after = Seq(self.after);
         loop {
             let page = client.events(self.conversation.as_ref(), after).await?;
-            let Some(last) = page.last() else { break };
-            after = last.seq;
             page.iter().try_for_each(print)?;
-        }
-        if !self.follow {
-            return Ok(());
+            after = page.last().map_or(after, |event| event.seq);
+            // The socket brings the rest, and unlike a page it outlasts a restart.
+            if self.follow {
+                break;
+            }
+            if page.is_empty() {
+                return Ok(());
+            }
         }
         follow(after, |frame| {
             if let Frame::Event(event) = frame
