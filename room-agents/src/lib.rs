@@ -6,7 +6,9 @@
 //! | [`Codex`] | the user's logged-in Codex, locked down to chat |
 //! | [`Command`] | any program that reads a prompt and prints a reply |
 //! | [`Scripted`] | a closure |
+//!
 
+mod answers;
 mod claude;
 mod cli;
 mod codex;
@@ -17,6 +19,7 @@ mod scripted;
 pub mod tools;
 mod transcript;
 
+pub use answers::AnswerFile;
 pub use claude::Claude;
 pub use cli::{Cli, Launch};
 pub use codex::Codex;

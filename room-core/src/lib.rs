@@ -18,6 +18,7 @@
 //! ```
 
 pub mod access;
+pub mod answers;
 pub mod api;
 pub mod budget;
 pub mod chat;

@@ -1,5 +1,6 @@
 #![cfg(unix)]
 
+mod answers;
 mod command;
 mod failures;
 mod lockdown;

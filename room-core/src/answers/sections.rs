@@ -1,0 +1,97 @@
+//! Markdown, cut at its headings.
+
+use std::mem;
+
+use super::lines::{Line, Lines, clean};
+use super::{Entry, syntax};
+
+/// What stands under one heading, or before the first.
+#[derive(Default)]
+pub(super) struct Section {
+    heading: Option<String>,
+    questions: Vec<String>,
+    answer: String,
+    /// Where the answer ends, less the blank lines and rules that set it apart from the next.
+    end: usize,
+}
+
+impl Section {
+    pub(super) fn under(heading: &str) -> Self {
+        Self { heading: Some(one_line(&syntax::unescape_comments(heading))), ..Self::default() }
+    }
+
+    pub(super) fn push(&mut self, line: &Line) {
+        match line {
+            Line::Code(code) => self.write(code, code.trim().is_empty()),
+            Line::Prose(prose) => match syntax::question(prose) {
+                Some("") => {}
+                Some(question) => self.questions.push(one_line(&syntax::unescape_comments(question))),
+                None => self.write(&syntax::unescape(prose), is_gap(prose)),
+            },
+        }
+    }
+
+    pub(super) fn entry(self) -> Option<Entry> {
+        let answer = Some(self.answer[..self.end].trim()).filter(|answer| !answer.is_empty())?.into();
+        Some(Entry { heading: self.heading?, questions: self.questions, answer })
+    }
+
+    fn write(&mut self, line: &str, gap: bool) {
+        if !gap || self.end > 0 {
+            self.answer.extend([line, "\n"]);
+        }
+        if !gap {
+            self.end = self.answer.len();
+        }
+    }
+}
+
+pub(super) fn entries(markdown: &str) -> Vec<Entry> {
+    let mut entries = Vec::new();
+    for_each_section(markdown, |section| entries.extend(section.entry()));
+    entries
+}
+
+/// Whether `markdown` holds nothing but headings and comments, as a base does before its first entry is written.
+pub fn is_outline(markdown: &str) -> bool {
+    let mut outline = true;
+    for_each_section(markdown, |section| outline &= section.end == 0 && section.questions.is_empty());
+    outline
+}
+
+pub(super) fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn for_each_section(markdown: &str, mut take: impl FnMut(Section)) {
+    let text = clean(markdown);
+    let (mut lines, mut section) = (Lines::new(&text), Section::default());
+    let mut next = lines.next();
+    while let Some(line) = mem::replace(&mut next, lines.next()) {
+        let heading = match (&line, &next) {
+            (Line::Code(_), _) => None,
+            (Line::Prose(prose), Some(Line::Prose(below))) if is_underlined(prose, below, lines.rest()) => {
+                next = lines.next();
+                Some(prose.as_str())
+            }
+            (Line::Prose(prose), _) => syntax::heading(prose),
+        };
+        match heading {
+            Some(heading) => take(mem::replace(&mut section, Section::under(heading))),
+            None => section.push(&line),
+        }
+    }
+    take(section);
+}
+
+fn is_underlined(line: &str, below: &str, rest: &str) -> bool {
+    // People put `---` between entries with no blank line above it, and would lose an answer's last line.
+    let is_divider = || below.trim() == "---" && rest.trim_start().chars().next().is_none_or(|c| c == '#');
+    syntax::is_underline(below)
+        && !(is_gap(line) || syntax::is_listed(line) || is_divider())
+        && syntax::heading(line).or(syntax::question(line)).is_none()
+}
+
+fn is_gap(line: &str) -> bool {
+    line.trim().is_empty() || syntax::is_rule(line)
+}
