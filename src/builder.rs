@@ -113,8 +113,6 @@ impl Builder {
                 .program
                 .clone()
                 .map(|it| if is_path(&it) { self.folder.path().join(it) } else { it }),
-            model: agent.model.clone(),
-            effort: agent.effort.clone(),
             folder: self.agents_folder.join(&**id),
             environment: self.environment.clone(),
             api_key,

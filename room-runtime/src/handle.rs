@@ -35,7 +35,7 @@ impl RoomHandle {
             return Err(Refusal::Usage(problem).into());
         }
         for (id, agent) in &agents {
-            agent.engine.prepare(&agent.instructions(room.settings(), id));
+            agent.engine.prepare(&agent.blank_prompt(room.settings(), id));
         }
 
         let hub = Arc::new(Hub::new(room, store, agents));

@@ -13,7 +13,7 @@ mod update;
 
 use std::sync::Arc;
 
-use room_core::port::{Engine, StoreError, Tool};
+use room_core::port::{Engine, Prompt, StoreError, Tool};
 use room_core::{ParticipantId, Refusal, Settings};
 
 pub use handle::RoomHandle;
@@ -28,10 +28,16 @@ pub struct Agent {
 }
 
 impl Agent {
-    /// What its engine is told on every turn.
-    pub fn instructions(&self, settings: &Settings, id: &ParticipantId) -> String {
+    /// What all its prompts share under these settings: the instructions, model and effort.
+    pub fn blank_prompt(&self, settings: &Settings, id: &ParticipantId) -> Prompt {
         let tools: Vec<&dyn Tool> = self.tools.iter().map(|tool| &**tool).collect();
-        room_core::prompt::instructions(settings, id, &tools)
+        let agent = settings.agents.get(id);
+        Prompt {
+            instructions: room_core::prompt::instructions(settings, id, &tools),
+            model: agent.and_then(|agent| agent.model.clone()),
+            effort: agent.and_then(|agent| agent.effort.clone()),
+            ..Prompt::default()
+        }
     }
 }
 

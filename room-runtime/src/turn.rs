@@ -65,8 +65,7 @@ impl Work<'_> {
         let events = self.history().await.map_err(storage_failed)?;
         let message =
             events.iter().find(|event| event.seq == self.turn.message).map_or("", Event::text).into();
-        let instructions = self.hub.read(|room| agent.instructions(room.settings(), id));
-        let mut prompt = Prompt { instructions, input: String::new(), message };
+        let mut prompt = Prompt { message, ..self.hub.read(|room| agent.blank_prompt(room.settings(), id)) };
 
         let (mut reply, mut tool_results, mut rounds, mut history) =
             (String::new(), String::new(), 0, HISTORY_BYTES);

@@ -85,11 +85,8 @@ impl Doctor {
         if !self.turn {
             return Ok(found);
         }
-        let prompt = Prompt {
-            instructions: agent.instructions(settings, id),
-            input: QUESTION.into(),
-            message: QUESTION.into(),
-        };
+        let prompt =
+            Prompt { input: QUESTION.into(), message: QUESTION.into(), ..agent.blank_prompt(settings, id) };
         let (start, seconds) = (Instant::now(), settings.limits.turn_seconds.get());
         let reply =
             tokio::time::timeout(Duration::from_secs(seconds.into()), agent.engine.reply(&prompt, &mut ()))

@@ -12,7 +12,8 @@ use room_core::port::{Failure, Progress, Reply};
 use serde_json::{Value, json};
 
 use self::profile::Profile;
-use crate::cli::{Cli, Launch, Protocol, Session, Wire, report_failed};
+use crate::cli::{Cli, Launch, Protocol, Session, Setup, Wire, report_failed};
+use crate::input::Input;
 use crate::{environment, failure};
 
 /// The user's logged-in Claude Code, with no tools and nothing personal.
@@ -55,8 +56,8 @@ impl ClaudeCode {
             .unwrap_or_default()
     }
 
-    fn spawn(&self) -> Result<Wire, Failure> {
-        let Launch { model, effort, api_key, .. } = &self.0;
+    fn spawn(&self, Setup { model, effort, .. }: &Setup) -> Result<Wire, Failure> {
+        let api_key = &self.0.api_key;
         let (program, scratch) = self.0.isolate(self.locate()?, &PASSED)?;
         let mut program = program
             .with_args(FLAGS.split_whitespace())
@@ -107,10 +108,10 @@ impl Protocol for ClaudeCode {
         store.map(|store| store.join(".credentials.json")).into_iter().collect()
     }
 
-    async fn start(&self, instructions: &str) -> Result<Session, Failure> {
-        let mut wire = self.spawn()?;
+    async fn start(&self, setup: &Setup) -> Result<Session, Failure> {
+        let mut wire = self.spawn(setup)?;
         // Not `--system-prompt`: every user of the machine can read a process's arguments.
-        let request = json!({ "subtype": "initialize", "systemPrompt": [instructions] });
+        let request = json!({ "subtype": "initialize", "systemPrompt": [setup.instructions] });
         wire.send(&json!({ "type": "control_request", "request_id": "start", "request": request }));
         let answer = loop {
             let mut message = wire.receive().await?;
@@ -137,12 +138,17 @@ impl Protocol for ClaudeCode {
     async fn turn(
         &self,
         session: &mut Session,
-        input: &str,
+        input: &Input<'_>,
         progress: &mut dyn Progress,
     ) -> Result<Reply, Failure> {
         let wire = &mut session.wire;
+        let images = input.images.iter().map(|image| {
+            let source = json!({ "type": "base64", "media_type": image.media_type, "data": image.base64() });
+            json!({ "type": "image", "source": source })
+        });
+        let content: Value = images.chain([json!({ "type": "text", "text": input.text })]).collect();
+        let message = json!({ "role": "user", "content": content });
         // `client_composed` makes a leading `/` and `@path` plain text.
-        let message = json!({ "role": "user", "content": input });
         wire.send(&json!({ "type": "user", "client_composed": true, "message": message }));
 
         let mut locked_down = false;

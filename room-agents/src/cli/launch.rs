@@ -16,9 +16,6 @@ const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 60 * 60);
 pub struct Launch {
     /// The CLI's executable, if it is not the usual name on the `PATH`.
     pub program: Option<PathBuf>,
-    pub model: Option<String>,
-    /// How hard the model thinks, in the CLI's own words, such as `low` or `high`.
-    pub effort: Option<String>,
     /// Used instead of the user's login.
     pub api_key: Option<String>,
     /// A folder for this agent alone. The engine creates it.

@@ -21,6 +21,8 @@ use spare::Spare;
 pub(crate) use stamp::Stamp;
 pub(crate) use wire::Wire;
 
+use crate::failure;
+use crate::input::Input;
 use crate::transcript::Transcript;
 
 const START_TIMEOUT: Duration = Duration::from_secs(60);
@@ -40,15 +42,29 @@ pub trait Protocol: Send + Sync + 'static {
     fn inputs(&self) -> Vec<PathBuf>;
 
     /// Starts a process, and does all that can be done before the input is known. Makes no model call.
-    async fn start(&self, instructions: &str) -> Result<Session, Failure>;
+    async fn start(&self, setup: &Setup) -> Result<Session, Failure>;
 
     /// Makes the session's one model call.
     async fn turn(
         &self,
         session: &mut Session,
-        input: &str,
+        input: &Input<'_>,
         progress: &mut dyn Progress,
     ) -> Result<Reply, Failure>;
+}
+
+/// The part of a prompt that a process is started with.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Setup {
+    pub(crate) instructions: String,
+    pub(crate) model: Option<String>,
+    pub(crate) effort: Option<String>,
+}
+
+impl Setup {
+    fn of(Prompt { instructions, model, effort, .. }: &Prompt) -> Self {
+        Self { instructions: instructions.clone(), model: model.clone(), effort: effort.clone() }
+    }
 }
 
 /// A process that is ready for one turn.
@@ -78,15 +94,37 @@ impl<P: Protocol> Cli<P> {
         self.spare.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn restock(&self, instructions: &str, delay: Duration) {
+    fn restock(&self, setup: &Setup, delay: Duration) {
         let mut spare = self.spare();
-        if !spare.as_ref().is_some_and(|spare| spare.serves(instructions)) {
-            *spare = Spare::keep(self.protocol.clone(), instructions, delay);
+        if !spare.as_ref().is_some_and(|spare| spare.serves(setup)) {
+            *spare = Spare::keep(self.protocol.clone(), setup.clone(), delay);
         }
     }
 
-    async fn turn(&self, session: &mut Session, call: &mut Call<'_, P>) -> Result<Reply, Failure> {
-        let (secrets, input) = (session.wire.secrets.clone(), &call.prompt.input);
+    /// Has the spare answer, or else a new process.
+    async fn attempt(&self, input: &Input<'_>, call: &mut Call<'_, P>) -> Result<Reply, Failure> {
+        let spare = self.spare().take_if(|spare| spare.serves(call.setup));
+        if let Some(spare) = spare
+            && let Some(mut session) = spare.claim(&*self.protocol).await
+        {
+            let outcome = self.turn(&mut session, input, call).await;
+            // The spare may have died while it waited, or hold a login that was since renewed in a keychain.
+            let spare_to_blame =
+                session.wire.has_closed() || matches!(outcome, Err(Failure::LoggedOut { .. }));
+            if call.heard || !spare_to_blame {
+                return outcome;
+            }
+        }
+        self.turn(&mut start(&*self.protocol, call.setup).await?, input, call).await
+    }
+
+    async fn turn(
+        &self,
+        session: &mut Session,
+        input: &Input<'_>,
+        call: &mut Call<'_, P>,
+    ) -> Result<Reply, Failure> {
+        let secrets = session.wire.secrets.clone();
         let mut filter = Filter { transcript: Transcript::new(&secrets), progress: call };
         let reply = self.protocol.turn(session, input, &mut filter).await?;
         Ok(Reply { text: Transcript::whole(&reply.text, &secrets), ..reply })
@@ -96,24 +134,19 @@ impl<P: Protocol> Cli<P> {
 #[async_trait]
 impl<P: Protocol> Engine for Cli<P> {
     async fn reply(&self, prompt: &Prompt, progress: &mut dyn Progress) -> Result<Reply, Failure> {
-        let spare = self.spare().take_if(|spare| spare.serves(&prompt.instructions));
-        let mut call = Call { engine: self, prompt, progress, heard: false, restocked: false };
-        if let Some(spare) = spare
-            && let Some(mut session) = spare.claim(&*self.protocol).await
-        {
-            let outcome = self.turn(&mut session, &mut call).await;
-            // The spare may have died while it waited, or hold a login that was since renewed in a keychain.
-            let spare_to_blame =
-                session.wire.has_closed() || matches!(outcome, Err(Failure::LoggedOut { .. }));
-            if call.heard || !spare_to_blame {
-                return outcome;
+        let (setup, input) = (Setup::of(prompt), Input::of(prompt));
+        let mut call = Call { engine: self, setup: &setup, progress, heard: false, restocked: false };
+        match self.attempt(&input, &mut call).await {
+            // Only the service knows which images it refuses, and which of its models see none.
+            Err(failure) if !input.images.is_empty() && !call.heard && may_be_for_an_image(&failure) => {
+                self.attempt(&Input::without_images(prompt), &mut call).await
             }
+            outcome => outcome,
         }
-        self.turn(&mut start(&*self.protocol, &prompt.instructions).await?, &mut call).await
     }
 
-    fn prepare(&self, instructions: &str) {
-        self.restock(instructions, Duration::ZERO);
+    fn prepare(&self, like: &Prompt) {
+        self.restock(&Setup::of(like), Duration::ZERO);
     }
 
     fn installed(&self) -> Result<(), Failure> {
@@ -121,7 +154,7 @@ impl<P: Protocol> Engine for Cli<P> {
     }
 
     async fn check(&self) -> Result<String, Failure> {
-        Ok(start(&*self.protocol, "").await?.description)
+        Ok(start(&*self.protocol, &Setup::default()).await?.description)
     }
 }
 
@@ -132,15 +165,23 @@ pub(crate) fn report_failed(usage: Usage, progress: &mut dyn Progress) {
     }
 }
 
-async fn start(protocol: &impl Protocol, instructions: &str) -> Result<Session, Failure> {
+fn may_be_for_an_image(failure: &Failure) -> bool {
+    match failure {
+        Failure::PromptTooLong => true,
+        Failure::Other(cause) => !cause.starts_with(failure::UNAVAILABLE),
+        _ => false,
+    }
+}
+
+async fn start(protocol: &impl Protocol, setup: &Setup) -> Result<Session, Failure> {
     let late = |_| Failure::Other(format!("its program did not start within {} s", START_TIMEOUT.as_secs()));
-    tokio::time::timeout(START_TIMEOUT, protocol.start(instructions)).await.map_err(late)?
+    tokio::time::timeout(START_TIMEOUT, protocol.start(setup)).await.map_err(late)?
 }
 
 /// One call of `reply`. It orders the next spare at its first text or, failing that, however it ends.
 struct Call<'a, P: Protocol> {
     engine: &'a Cli<P>,
-    prompt: &'a Prompt,
+    setup: &'a Setup,
     progress: &'a mut dyn Progress,
     /// Whether the model has begun to answer, after which the call must not be repeated.
     heard: bool,
@@ -150,7 +191,7 @@ struct Call<'a, P: Protocol> {
 impl<P: Protocol> Call<'_, P> {
     fn restock(&mut self) {
         if !std::mem::replace(&mut self.restocked, true) {
-            self.engine.restock(&self.prompt.instructions, REPLACEMENT_DELAY);
+            self.engine.restock(self.setup, REPLACEMENT_DELAY);
         }
     }
 }

@@ -6,14 +6,14 @@ use tokio::sync::oneshot;
 use tokio::time::timeout;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{Protocol, Session, Stamp, start};
+use super::{Protocol, Session, Setup, Stamp, start};
 
 /// A spare is renewed this often, for what no stamp shows: a login in a keychain, a connection gone cold.
 const SHELF_LIFE: Duration = Duration::from_secs(10 * 60);
 
 /// A session that is started in the background, and kept fresh until it is claimed or dropped.
 pub(super) struct Spare {
-    instructions: Arc<str>,
+    setup: Arc<Setup>,
     /// Dropped to make the keeper hand its session over.
     unclaimed: oneshot::Sender<()>,
     keeper: AbortOnDropHandle<Option<(Session, Stamp)>>,
@@ -21,11 +21,11 @@ pub(super) struct Spare {
 
 impl Spare {
     /// Starts a session after `delay`. Outside a runtime there is no background to do it in.
-    pub(super) fn keep(protocol: Arc<impl Protocol>, instructions: &str, delay: Duration) -> Option<Self> {
+    pub(super) fn keep(protocol: Arc<impl Protocol>, setup: Setup, delay: Duration) -> Option<Self> {
         let runtime = Handle::try_current().ok()?;
-        let instructions = Arc::<str>::from(instructions);
+        let setup = Arc::new(setup);
         let (unclaimed, mut claimed) = oneshot::channel();
-        let given = instructions.clone();
+        let given = setup.clone();
         let keeper = runtime.spawn(async move {
             let mut claimed_already = timeout(delay, &mut claimed).await.is_ok();
             loop {
@@ -38,12 +38,12 @@ impl Spare {
                 }
             }
         });
-        Some(Self { instructions, unclaimed, keeper: AbortOnDropHandle::new(keeper) })
+        Some(Self { setup, unclaimed, keeper: AbortOnDropHandle::new(keeper) })
     }
 
-    /// Whether this has, or will have, a session with these instructions.
-    pub(super) fn serves(&self, instructions: &str) -> bool {
-        *self.instructions == *instructions && !self.keeper.is_finished()
+    /// Whether this has, or will have, a session with this setup.
+    pub(super) fn serves(&self, setup: &Setup) -> bool {
+        *self.setup == *setup && !self.keeper.is_finished()
     }
 
     /// The session, once it has started, unless it failed to or has gone stale.

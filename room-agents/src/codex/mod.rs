@@ -14,8 +14,9 @@ use serde_json::{Map, Value, json};
 
 use self::catalog::Catalog;
 use self::home::Home;
-use crate::cli::{Cli, Launch, Protocol, Session, Wire, report_failed};
+use crate::cli::{Cli, Launch, Protocol, Session, Setup, Wire, report_failed};
 use crate::failure;
+use crate::input::Input;
 
 /// The user's logged-in Codex, with no tools and nothing personal.
 pub type Codex = Cli<AppServer>;
@@ -108,7 +109,7 @@ impl Protocol for AppServer {
         home::inputs(&self.launch)
     }
 
-    async fn start(&self, instructions: &str) -> Result<Session, Failure> {
+    async fn start(&self, setup: &Setup) -> Result<Session, Failure> {
         let mut wire = self.spawn().await?;
         let client = json!({ "name": "room", "version": env!("CARGO_PKG_VERSION") });
         let hello = json!({ "clientInfo": client, "capabilities": { "experimentalApi": true } });
@@ -116,11 +117,15 @@ impl Protocol for AppServer {
         wire.send(&json!({ "method": "initialized" }));
         let login = self.log_in(&mut wire).await?;
 
+        let mut config = extensions_off(&mut wire).await?;
+        if let Some(effort) = &setup.effort {
+            config["model_reasoning_effort"] = json!(effort);
+        }
         let thread = json!({
-            "model": self.launch.model,
-            "baseInstructions": instructions,
+            "model": setup.model,
+            "baseInstructions": setup.instructions,
             "developerInstructions": "",
-            "config": extensions_off(&mut wire).await?,
+            "config": config,
             "ephemeral": true,
             "sandbox": "read-only",
             "approvalPolicy": "never",
@@ -140,12 +145,15 @@ impl Protocol for AppServer {
     async fn turn(
         &self,
         session: &mut Session,
-        input: &str,
+        input: &Input<'_>,
         progress: &mut dyn Progress,
     ) -> Result<Reply, Failure> {
         let Session { wire, thread, .. } = session;
-        let input = json!([{ "type": "text", "text": input }]);
-        let params = json!({ "threadId": thread, "input": input, "effort": self.launch.effort });
+        let images = input.images.iter().map(|image| {
+            json!({ "type": "image", "url": format!("data:{};base64,{}", image.media_type, image.base64()) })
+        });
+        let input: Value = images.chain([json!({ "type": "text", "text": input.text })]).collect();
+        let params = json!({ "threadId": thread, "input": input });
         wire.send(&json!({ "id": "turn/start", "method": "turn/start", "params": params }));
 
         let mut reply = Reply::default();

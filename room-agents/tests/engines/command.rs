@@ -4,6 +4,7 @@ use room_core::port::{Engine, Failure};
 use room_testkit::wait_until_gone;
 use tempfile::TempDir;
 
+use crate::images::{PNG, showing};
 use crate::rig::{INSTRUCTIONS, ask, hear, interrupt};
 
 fn command(argv: &[&str]) -> (Command, TempDir) {
@@ -29,6 +30,12 @@ async fn the_prompt_goes_in_and_the_reply_comes_out() {
     let (reply, heard) = hear(&engine, "Olá").await;
     assert_eq!(reply.unwrap().text, format!("{INSTRUCTIONS}\n\nOlá"));
     assert_eq!(heard.pieces.concat(), format!("{INSTRUCTIONS}\n\nOlá\n"));
+}
+
+#[tokio::test]
+async fn it_is_told_of_the_images_that_it_cannot_see() {
+    let reply = command(&["cat"]).0.reply(&showing(&[PNG, PNG], "Look."), &mut ()).await.unwrap();
+    assert_eq!(reply.text, format!("{INSTRUCTIONS}\n\nLook.\n[2 images could not be shown to you.]"));
 }
 
 #[tokio::test]

@@ -5,7 +5,7 @@ use room_agents::Launch;
 use room_core::port::Failure;
 use room_testkit::{Answer, Cli, EMAIL};
 
-use crate::rig::{INSTRUCTIONS, Rig, ask, hear, with_each_cli};
+use crate::rig::{Rig, ask, hear, prompt, with_each_cli};
 
 with_each_cli!(
     logging_in_cures_a_logged_out_agent_without_a_restart,
@@ -32,7 +32,7 @@ async fn logging_in_cures_a_logged_out_agent_without_a_restart(cli: Cli) {
     let rig = Rig::saying(cli, "Back.").await;
     rig.home.log_out();
     let engine = rig.engine();
-    engine.prepare(INSTRUCTIONS);
+    engine.prepare(&prompt(""));
     assert_eq!(engine.check().await, Err(logged_out(cli)));
     assert_eq!(ask(&*engine, "Hi.").await, Err(logged_out(cli)));
     assert!(rig.model.requests().is_empty());

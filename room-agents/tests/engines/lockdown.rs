@@ -2,12 +2,20 @@
 
 use std::fs;
 use std::path::PathBuf;
+use std::time::Duration;
 
+use base64::Engine as _;
+use base64::prelude::BASE64_STANDARD;
 use room_testkit::{Answer, Cli, EMAIL};
 
-use crate::rig::{INSTRUCTIONS, Rig, ask, hear, with_each_cli};
+use crate::images::{PNG, showing};
+use crate::rig::{INSTRUCTIONS, Rig, ask, hear, interrupt, with_each_cli};
 
-with_each_cli!(the_model_gets_the_text_and_nothing_else, the_accounts_address_never_reaches_a_reply);
+with_each_cli!(
+    the_model_gets_the_text_and_nothing_else,
+    the_accounts_address_never_reaches_a_reply,
+    no_file_keeps_a_turn_however_it_ends
+);
 
 async fn the_model_gets_the_text_and_nothing_else(cli: Cli) {
     try_to_leak(&Rig::saying(cli, "Nothing to see.").await).await;
@@ -31,6 +39,32 @@ async fn try_to_leak(rig: &Rig) {
     for text in inputs.iter().map(String::as_str).chain([INSTRUCTIONS, "Nothing to see."]) {
         assert_eq!(rig.home.files_holding(text), Vec::<PathBuf>::new());
     }
+}
+
+async fn no_file_keeps_a_turn_however_it_ends(cli: Cli) {
+    let rig = Rig::new(cli, |request| match request.text() {
+        text if text.contains("Fail") => Answer::Error { status: 400, message: "No quokka".into() },
+        // Long enough for a log that is written in batches.
+        text if text.contains("Talk") => Answer::paced("A quokka. ".repeat(750), Duration::from_millis(1)),
+        _ => Answer::Stall("A quokka ".into()),
+    })
+    .await;
+    let (image, raw_image) = (BASE64_STANDARD.encode(PNG), String::from_utf8_lossy(PNG));
+    let check = || {
+        for text in ["zebrafish", "Go on for ever", "quokka", &image, &raw_image] {
+            assert_eq!(rig.home.files_holding(text), Vec::<PathBuf>::new(), "{text}");
+        }
+    };
+    let engine = rig.engine();
+    engine.reply(&showing(&[PNG], "Talk of zebrafish."), &mut ()).await.unwrap();
+    engine.reply(&showing(&[PNG], "Fail on zebrafish."), &mut ()).await.unwrap_err();
+    // A room that is killed now cleans nothing up.
+    interrupt(&*engine, |_| check()).await;
+    check();
+
+    let logs = rig.home.files_holding("item/agentMessage/delta");
+    let logged = logs.iter().any(|log| log.starts_with(rig.launch().folder));
+    assert_eq!(logged, cli == Cli::Codex, "the search must cover what Codex logs of a turn");
 }
 
 async fn the_accounts_address_never_reaches_a_reply(cli: Cli) {

@@ -3,6 +3,7 @@
 mod answers;
 mod command;
 mod failures;
+mod images;
 mod lockdown;
 mod misbehaving;
 mod rig;

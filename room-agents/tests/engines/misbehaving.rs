@@ -10,7 +10,7 @@ use room_sandbox::Environment;
 use room_testkit::{wait_until, wait_until_gone};
 use tempfile::TempDir;
 
-use crate::rig::{INSTRUCTIONS, ask, prompt};
+use crate::rig::{ask, prompt};
 
 struct Fake {
     engine: Claude,
@@ -46,7 +46,7 @@ impl Fake {
     }
 
     async fn spare(&self) -> u32 {
-        self.engine.prepare(INSTRUCTIONS);
+        self.engine.prepare(&prompt(""));
         self.started(0).await
     }
 
@@ -60,7 +60,7 @@ impl Fake {
 async fn a_spare_serves_one_reply_and_is_replaced() {
     let fake = Fake::new();
     let first = fake.spare().await;
-    fake.engine.prepare(INSTRUCTIONS);
+    fake.engine.prepare(&prompt(""));
     assert_eq!(fake.replier("hi").await, first);
     wait_until_gone(first).await;
 
@@ -92,12 +92,21 @@ async fn a_spare_from_before_a_new_login_is_not_used() {
 }
 
 #[tokio::test]
-async fn a_spare_with_other_instructions_is_not_used() {
-    let fake = Fake::new();
-    let spare = fake.spare().await;
-    let changed = Prompt { instructions: "You are a heron.".into(), ..prompt("hi") };
-    assert_ne!(fake.engine.reply(&changed, &mut ()).await.unwrap().text, spare.to_string());
-    wait_until_gone(spare).await;
+async fn a_spare_for_other_instructions_model_or_effort_gives_way_to_one_for_the_new_ones() {
+    for changed in [
+        Prompt { instructions: "You are a heron.".into(), ..prompt("hi") },
+        Prompt { model: Some("haiku".into()), ..prompt("hi") },
+        Prompt { effort: Some("low".into()), ..prompt("hi") },
+    ] {
+        let fake = Fake::new();
+        let replier = async || fake.engine.reply(&changed, &mut ()).await.unwrap().text;
+        let old = fake.spare().await;
+        assert_ne!(replier().await, old.to_string(), "{changed:?}");
+        wait_until_gone(old).await;
+
+        let new = fake.started(2).await;
+        assert_eq!(replier().await, new.to_string(), "{changed:?}");
+    }
 }
 
 #[tokio::test]

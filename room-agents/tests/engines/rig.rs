@@ -9,7 +9,12 @@ use tokio::sync::mpsc;
 pub const INSTRUCTIONS: &str = "You are a helpful otter.";
 
 pub fn prompt(input: &str) -> Prompt {
-    Prompt { instructions: INSTRUCTIONS.into(), input: input.into(), message: input.into() }
+    Prompt {
+        instructions: INSTRUCTIONS.into(),
+        input: input.into(),
+        message: input.into(),
+        ..Prompt::default()
+    }
 }
 
 /// All that an engine reported while it replied.

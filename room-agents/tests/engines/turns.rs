@@ -2,14 +2,15 @@
 
 use room_agents::Launch;
 use room_core::MAX_MESSAGE_BYTES;
+use room_core::port::Prompt;
 use room_testkit::{Answer, Cli, INPUT_TOKENS, OUTPUT_TOKENS, wait_until, wait_until_gone};
 
-use crate::rig::{INSTRUCTIONS, Rig, ask, hear, interrupt, with_each_cli};
+use crate::rig::{INSTRUCTIONS, Rig, ask, hear, interrupt, prompt, with_each_cli};
 
 with_each_cli!(
     a_reply_streams_and_is_counted,
     turns_run_together_and_share_nothing,
-    the_model_and_effort_are_the_chosen_ones,
+    each_turn_has_the_model_and_effort_of_its_prompt,
     an_api_key_replaces_the_login_and_stays_off_the_disk,
     check_names_the_version_and_login_without_a_model_call,
     stopping_leaves_no_process,
@@ -19,7 +20,7 @@ with_each_cli!(
 async fn a_reply_streams_and_is_counted(cli: Cli) {
     let rig = Rig::saying(cli, "Olá, wet 🦦!").await;
     let engine = rig.engine();
-    engine.prepare(INSTRUCTIONS);
+    engine.prepare(&prompt(""));
     let (reply, heard) = hear(&*engine, "Say hello.").await;
     let reply = reply.unwrap();
     assert_eq!(reply.text, "Olá, wet 🦦!");
@@ -46,18 +47,22 @@ async fn turns_run_together_and_share_nothing(cli: Cli) {
     assert_eq!([first, second, third, turn(3).await].map(Result::unwrap), FISH);
 }
 
-async fn the_model_and_effort_are_the_chosen_ones(cli: Cli) {
+async fn each_turn_has_the_model_and_effort_of_its_prompt(cli: Cli) {
     let rig = Rig::saying(cli, "Hi.").await;
-    let (model, effort) = match cli {
-        Cli::Claude => ("claude-sonnet-4-6", "/output_config/effort"),
-        Cli::Codex => ("gpt-5.5", "/reasoning/effort"),
+    let ([first, second], effort_at) = match cli {
+        Cli::Claude => (["claude-sonnet-4-6", "claude-opus-4-6"], "/output_config/effort"),
+        Cli::Codex => (["gpt-5.5", "gpt-5.4"], "/reasoning/effort"),
     };
-    let launch = Launch { model: Some(model.into()), effort: Some("low".into()), ..rig.launch() };
-    ask(&*rig.engine_with(launch), "Hi.").await.unwrap();
-    let request = rig.last_request();
-    assert_eq!(request.body["model"], model);
-    assert_eq!(request.body.pointer(effort).unwrap(), "low");
-    request.assert_locked_down();
+    let engine = rig.engine();
+    engine.prepare(&prompt(""));
+    for (model, effort) in [(first, "low"), (first, "high"), (second, "high")] {
+        let prompt = Prompt { model: Some(model.into()), effort: Some(effort.into()), ..prompt("Hi.") };
+        engine.reply(&prompt, &mut ()).await.unwrap();
+        let request = rig.last_request();
+        assert_eq!(request.body["model"], model);
+        assert_eq!(request.body.pointer(effort_at).unwrap(), effort);
+        request.assert_locked_down();
+    }
 }
 
 async fn an_api_key_replaces_the_login_and_stays_off_the_disk(cli: Cli) {

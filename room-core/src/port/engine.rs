@@ -1,3 +1,6 @@
+use std::fmt;
+use std::sync::Arc;
+
 use async_trait::async_trait;
 use jiff::Timestamp;
 
@@ -9,8 +12,8 @@ pub trait Engine: Send + Sync {
     /// One model call. Dropping the future stops the call and everything that it started.
     async fn reply(&self, prompt: &Prompt, progress: &mut dyn Progress) -> Result<Reply, Failure>;
 
-    /// Gets ready, in the background, for prompts with these instructions.
-    fn prepare(&self, _instructions: &str) {}
+    /// Gets ready, in the background, for prompts with the same instructions, model and effort as this one.
+    fn prepare(&self, _like: &Prompt) {}
 
     /// Whether the engine's program can be found. Starts nothing.
     fn installed(&self) -> Result<(), Failure> {
@@ -32,6 +35,29 @@ pub struct Prompt {
     pub input: String,
     /// The bare text of the message to answer, for engines that are not models. `input` holds it too.
     pub message: String,
+    /// An engine that leaves any out tells its model so. None takes more than [`MAX_IMAGES`].
+    pub images: Vec<Image>,
+    /// The engine's name for a model, if not its default one.
+    pub model: Option<String>,
+    /// How hard the model thinks, in the engine's own words, such as `low` or `high`.
+    pub effort: Option<String>,
+}
+
+/// The most images in one prompt.
+pub const MAX_IMAGES: usize = 4;
+
+/// A picture for the model to see. Anyone may have sent it, so it need not be what it claims to be.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Image {
+    /// `image/png`, `image/jpeg`, `image/gif` or `image/webp`.
+    pub media_type: String,
+    pub bytes: Arc<[u8]>,
+}
+
+impl fmt::Debug for Image {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Image({}, {} bytes)", self.media_type, self.bytes.len())
+    }
 }
 
 /// Hears how a model call is going.

@@ -4,6 +4,6 @@ mod engine;
 mod store;
 mod tool;
 
-pub use engine::{Engine, Failure, Progress, Prompt, Reply};
+pub use engine::{Engine, Failure, Image, MAX_IMAGES, Progress, Prompt, Reply};
 pub use store::{Batch, Key, MAX_PAGE_BYTES, Query, Store, StoreError, Total};
 pub use tool::{Scope, Tool, ToolOutput};

@@ -22,6 +22,18 @@ impl Request {
         parts.iter().flat_map(|part| texts(&self.body[part])).collect::<Vec<_>>().join("\n")
     }
 
+    /// The images that the model would see, as data URLs.
+    pub fn images(&self) -> Vec<String> {
+        let messages = ["messages", "input"].iter().filter_map(|part| self.body[part].as_array()).flatten();
+        let blocks = messages.filter_map(|message| message["content"].as_array()).flatten();
+        let url = |block: &Value| {
+            let source = |key| block["source"][key].as_str();
+            let inline = || Some(format!("data:{};base64,{}", source("media_type")?, source("data")?));
+            block["image_url"].as_str().map(String::from).or_else(inline)
+        };
+        blocks.filter_map(url).collect()
+    }
+
     /// The login's token or the API key that came with the call.
     pub fn credential(&self) -> Option<&str> {
         let header = self.headers.get("x-api-key").or(self.headers.get("authorization"))?;
