@@ -7,6 +7,7 @@
 //! | [`Command`] | any program that reads a prompt and prints a reply |
 //! | [`Scripted`] | a closure |
 //!
+//! [`AnswerFile`] keeps the answer base, and [`TranscribeCommand`] turns voice notes into text.
 
 mod answers;
 mod claude;
@@ -19,6 +20,7 @@ mod failure;
 mod input;
 mod scripted;
 pub mod tools;
+mod transcribe;
 mod transcript;
 
 pub use answers::AnswerFile;
@@ -27,3 +29,4 @@ pub use cli::{Cli, Launch};
 pub use codex::Codex;
 pub use command::Command;
 pub use scripted::Scripted;
+pub use transcribe::TranscribeCommand;

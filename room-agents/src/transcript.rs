@@ -10,11 +10,26 @@ pub(crate) struct Transcript<'a> {
     /// The end of what arrived, while it could still turn out to be a secret.
     held: String,
     full: bool,
+    max_bytes: usize,
+    /// Ends a text that was cut.
+    cut: &'static str,
 }
 
 impl<'a> Transcript<'a> {
     pub(crate) fn new(secrets: &'a [String]) -> Self {
-        Self { secrets, text: String::new(), held: String::new(), full: false }
+        Self {
+            secrets,
+            text: String::new(),
+            held: String::new(),
+            full: false,
+            max_bytes: MAX_MESSAGE_BYTES,
+            cut: CUT,
+        }
+    }
+
+    /// For a text that is no reply, and ends in `cut` if it would pass `max_bytes`.
+    pub(crate) fn bounded(max_bytes: usize, cut: &'static str) -> Self {
+        Self { max_bytes, cut, ..Self::new(&[]) }
     }
 
     /// The transcript of a text that arrived in one piece.
@@ -69,8 +84,8 @@ impl<'a> Transcript<'a> {
 
     fn append(&mut self, text: &str) {
         if !self.full {
-            self.full = self.text.len() + text.len() + CUT.len() > MAX_MESSAGE_BYTES;
-            self.text.push_str(if self.full { CUT } else { text });
+            self.full = self.text.len() + text.len() + self.cut.len() > self.max_bytes;
+            self.text.push_str(if self.full { self.cut } else { text });
         }
     }
 }

@@ -8,4 +8,5 @@ mod lockdown;
 mod misbehaving;
 mod rig;
 mod scripted;
+mod transcribe;
 mod turns;
