@@ -16,8 +16,10 @@ mod cli;
 mod home;
 mod model;
 mod process;
+mod telegram;
 
 pub use cli::Cli;
 pub use home::{EMAIL, Home};
 pub use model::{Answer, INPUT_TOKENS, Model, OUTPUT_TOKENS, Request};
 pub use process::{descendants, is_running, wait_until, wait_until_gone};
+pub use telegram::{Mishap, Person, Phase, Sent, Telegram};
