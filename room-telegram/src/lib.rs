@@ -1,0 +1,5 @@
+//! Room on Telegram.
+
+pub mod api;
+pub mod pace;
+pub mod text;
