@@ -6,13 +6,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jiff::tz::TimeZone;
-use room_agents::{Claude, Codex, Command, Launch};
-use room_core::port::{Engine, Store, Tool};
+use room_agents::{AnswerFile, Claude, Codex, Command, Launch, TranscribeCommand};
+use room_core::bot::Account;
+use room_core::port::{Engine, Store, Tool, Transcriber};
 use room_core::settings::{self, EngineKind, Sources};
 use room_core::{ParticipantId, Settings, spelling};
-use room_runtime::{Agent, RoomHandle};
+use room_runtime::{Agent, Ports, RoomHandle};
 use room_sandbox::Environment;
 use room_store::Sqlite;
+use room_telegram::Bot;
 
 use crate::Error;
 use crate::folder::Folder;
@@ -22,6 +24,7 @@ pub struct Builder {
     /// Where the CLIs keep their working files.
     pub(crate) agents_folder: PathBuf,
     pub(crate) settings: Settings,
+    pub(crate) answers: AnswerFile,
     /// For tracing a mistake to its line.
     sources: Sources,
     environment: Environment,
@@ -35,14 +38,16 @@ impl Builder {
     pub fn new(folder: impl AsRef<Path>, mut settings: Settings) -> Self {
         settings.timezone.get_or_insert_with(TimeZone::system);
         let folder = Folder::new(folder.as_ref());
+        let answers = AnswerFile::new(folder.path().join(&settings.answers.path));
         Self {
+            tools: room_agents::tools::built_in(answers.clone()),
+            answers,
             agents_folder: folder.data("agents"),
             folder,
             settings,
             sources: Sources::default(),
             environment: std::env::vars_os().collect(),
             engines: BTreeMap::new(),
-            tools: room_agents::tools::built_in(),
             store: None,
         }
     }
@@ -77,15 +82,73 @@ impl Builder {
         Self { store: Some(store), ..self }
     }
 
+    /// Ignores the process's environment, so that nothing real is used: no token, key or password.
+    pub(crate) fn without_variables(self) -> Self {
+        Self { environment: Environment::default(), ..self }
+    }
+
     pub async fn start(mut self) -> Result<RoomHandle, Error> {
         let agents = self.agents()?;
         self.settings.route_to_installed(|id| agents[id].engine.installed().is_ok());
+        if self.settings.uses_answers() {
+            self.answers.base().map_err(|problem| self.sources.blame(&["answers", "path"], problem))?;
+        }
+        let transcriber = self.transcriber()?;
         self.folder.prepare()?;
         let store = match self.store {
             Some(store) => store,
             None => Arc::new(Sqlite::open(&self.folder.data("room.db"))?),
         };
-        Ok(RoomHandle::start(self.settings, store, agents).await?)
+        let ports = Ports { store, agents, transcriber, answers: Some(Arc::new(self.answers)) };
+        Ok(RoomHandle::start(self.settings, ports).await?)
+    }
+
+    /// The Telegram bot that the environment or `.env` describes, if there is a token. Run it beside the room.
+    pub fn bot(&self) -> Result<Option<Bot>, Error> {
+        let Some(token) = self.variable("ROOM_TELEGRAM_TOKEN")? else { return Ok(None) };
+        let owner = match self.accounts("ROOM_OWNER_TELEGRAM_ID")?[..] {
+            [] => None,
+            [owner] => Some(owner),
+            _ => return Err(Error::Variable("ROOM_OWNER_TELEGRAM_ID", "should be one id")),
+        };
+        let approvers = self.accounts("ROOM_APPROVER_TELEGRAM_IDS")?;
+        Ok(Some(Bot::new(token.trim(), &self.settings.telegram.api_url, owner, approvers)))
+    }
+
+    fn accounts(&self, name: &'static str) -> Result<Vec<Account>, Error> {
+        let ids = self.variable(name)?.unwrap_or_default();
+        let ids = ids.split([',', ';', ' ']).filter(|id| !id.is_empty());
+        let accounts: Option<_> = ids.map(|id| id.parse().ok().filter(|id| *id > 0).map(Account)).collect();
+        accounts.ok_or(Error::Variable(
+            name,
+            "takes people's numeric ids, not @names or groups. Each can get theirs by sending /id to the bot",
+        ))
+    }
+
+    /// From the environment, or else from `.env`. An empty one is unset.
+    pub(crate) fn variable(&self, name: &str) -> Result<Option<String>, Error> {
+        let set = self
+            .environment
+            .get(OsStr::new(name))
+            .and_then(|value| value.to_str())
+            .filter(|it| !it.is_empty());
+        let value = set.map_or_else(|| self.folder.secret(name), |value| Ok(Some(value.into())))?;
+        Ok(value.filter(|value| !value.is_empty()))
+    }
+
+    pub(crate) fn transcriber(&self) -> Result<Option<Arc<dyn Transcriber>>, Error> {
+        let command = self.settings.telegram.transcribe.clone();
+        let Some(program) = command.first() else { return Ok(None) };
+        if room_sandbox::find_program(Path::new(program), &self.environment, self.folder.path()).is_none() {
+            let problem =
+                format!("the program `{program}` was not found. Install it, or write its whole path.");
+            return Err(self.sources.blame(&["telegram", "transcribe"], problem).into());
+        }
+        Ok(Some(Arc::new(TranscribeCommand::new(
+            command,
+            self.folder.path().into(),
+            self.environment.clone(),
+        ))))
     }
 
     /// Starts no process and writes no file.
@@ -99,7 +162,7 @@ impl Builder {
     }
 
     fn find_tool(&self, agent: &ParticipantId, name: &str) -> Result<Arc<dyn Tool>, Error> {
-        self.tools.iter().find(|tool| tool.name().eq_ignore_ascii_case(name)).cloned().ok_or_else(|| {
+        self.tools.iter().find(|tool| tool.is_called(name)).cloned().ok_or_else(|| {
             let offer = spelling::offer(name, self.tools.iter().map(|tool| tool.name()));
             self.blame(agent, "tools", format!("there is no tool `{name}`. {offer}"))
         })
@@ -136,16 +199,10 @@ impl Builder {
     }
 
     fn secret(&self, agent: &ParticipantId, name: &str) -> Result<String, Error> {
-        let set = self
-            .environment
-            .get(OsStr::new(name))
-            .and_then(|value| value.to_str())
-            .filter(|it| !it.is_empty());
-        let value = set.map_or_else(|| self.folder.secret(name), |value| Ok(Some(value.into())))?;
         // Anything but a usual name might be the key itself, and is not repeated.
         let shown = if name.contains(char::is_lowercase) { "the variable named here" } else { name };
         let unset = format!("{shown} is not set. Set it in the environment or in `.env`.");
-        value.filter(|value| !value.is_empty()).ok_or_else(|| self.blame(agent, "api_key_env", unset))
+        self.variable(name)?.ok_or_else(|| self.blame(agent, "api_key_env", unset))
     }
 
     fn blame(&self, agent: &ParticipantId, key: &str, problem: String) -> Error {

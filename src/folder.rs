@@ -27,6 +27,12 @@ impl Folder {
         start.ancestors().find(is_room).map(Self::new)
     }
 
+    /// The room's folder around the working directory, or else that directory.
+    pub fn here() -> std::io::Result<Self> {
+        let here = std::env::current_dir()?;
+        Ok(Self::around(&here).unwrap_or_else(|| Self::new(&here)))
+    }
+
     pub fn path(&self) -> &Path {
         &self.0
     }

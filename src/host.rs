@@ -6,6 +6,7 @@ use std::net::SocketAddr;
 
 use room_core::access::CredentialKind;
 use room_core::port::Failure;
+use room_core::settings::Strangers;
 use room_core::{ParticipantId, Role};
 use room_runtime::RoomHandle;
 use room_tui::harmless;
@@ -28,6 +29,7 @@ pub(crate) async fn host(
     if let Some(url) = folder.url() {
         return Err(Error::Running(url));
     }
+    let bot = builder.bot()?;
     let server = Server::bind(address).await?;
     let room = builder.start().await?;
 
@@ -40,15 +42,21 @@ pub(crate) async fn host(
     let link = server.site().link(&room.owner()).await?;
     let greeting = match json {
         true => format!("{}\n", serde_json::json!({ "url": url, "link": link })),
-        false => banner(&room, &folder, &link, address),
+        false => banner(&room, &folder, &link, address, bot.is_some()),
     };
     // Closed output is no reason to stop serving.
     let _ = std::io::stdout().write_all(greeting.as_bytes());
     ready(&room).await?;
 
+    let until_stopped = async {
+        match bot {
+            Some(bot) => bot.run(&room, stop).await,
+            None => stop.await,
+        }
+    };
     let served = tokio::select! {
         served = server.serve(room.clone()) => served,
-        () = stop => Ok(()),
+        () = until_stopped => Ok(()),
         never = tell_of_logins(&room) => match never {},
         () = room.closed() => return Err(room_runtime::Error::Closed.into()),
     };
@@ -68,7 +76,7 @@ async fn tell_of_logins(room: &RoomHandle) -> Infallible {
     std::future::pending().await
 }
 
-fn banner(room: &RoomHandle, folder: &Folder, link: &str, address: SocketAddr) -> String {
+fn banner(room: &RoomHandle, folder: &Folder, link: &str, address: SocketAddr, has_bot: bool) -> String {
     let settings = room.read(|room| room.settings().clone());
     let mut text = format!("{} is running. Sign in:\n\n  {link}\n\n", harmless(&settings.name));
     let width = settings.agents.keys().map(|id| id.chars().count()).max().unwrap_or(0);
@@ -79,6 +87,11 @@ fn banner(room: &RoomHandle, folder: &Folder, link: &str, address: SocketAddr) -
             None => agent.role.clone(),
         };
         text += &format!("  @{:width$}  {}\n", &**id, harmless(&state));
+    }
+    if has_bot {
+        text += "\nThe Telegram bot is starting. `room open --telegram` links your account to it.\n";
+    } else if settings.telegram.strangers == Strangers::Customer && settings.route(Role::Customer).is_some() {
+        text += "\nTelegram is off. For customers to write, put a token from @BotFather in `.env` as ROOM_TELEGRAM_TOKEN.\n";
     }
     if let Some(outer) = folder.path().parent().and_then(Folder::around) {
         let outer = harmless(&outer.path().to_string_lossy());

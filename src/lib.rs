@@ -30,7 +30,8 @@ mod host;
 pub use builder::Builder;
 pub use room_runtime::{RoomHandle, Seat};
 pub use {
-    room_agents as agents, room_core as core, room_runtime as runtime, room_store as store, room_web as web,
+    room_agents as agents, room_core as core, room_runtime as runtime, room_store as store,
+    room_telegram as telegram, room_web as web,
 };
 
 use std::path::PathBuf;
@@ -42,6 +43,8 @@ pub enum Error {
     Settings(#[from] room_core::settings::SettingsError),
     #[error("{path}: {problem}")]
     File { path: PathBuf, problem: String },
+    #[error("{0} {1}.")]
+    Variable(&'static str, &'static str),
     #[error("This room is already running, at {0}. Sign in with `room open`, or stop it first.")]
     Running(String),
     #[error(transparent)]

@@ -3,7 +3,9 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use async_trait::async_trait;
 use room_core::answers::{Base, Entry, is_outline};
+use room_core::port::AnswerBase;
 
 use crate::cli::Stamp;
 
@@ -120,5 +122,13 @@ impl AnswerFile {
     fn problem(&self, problem: &str) -> String {
         let name = self.path.file_name().map_or("The answer base".into(), |name| name.to_string_lossy());
         format!("{name} {problem}")
+    }
+}
+
+#[async_trait]
+impl AnswerBase for AnswerFile {
+    async fn add(&self, entry: Entry) -> Result<(), String> {
+        let file = self.clone();
+        tokio::task::spawn_blocking(move || file.add(&entry)).await.map_err(|error| error.to_string())?
     }
 }

@@ -1,14 +1,27 @@
 //! What can be asked of a room.
 
 use crate::access::{CredentialKind, Digest};
+use crate::approval::{ApprovalId, Choice};
+use crate::bot::News;
 use crate::budget::Usage;
+use crate::outbox::Report;
 use crate::port::{Failure, ToolOutput};
-use crate::turn::Turn;
-use crate::{ConversationId, Event, ParticipantId, Role};
+use crate::turn::{Answer, Turn};
+use crate::{Attachment, ConversationId, ParticipantId, Role, Seq};
 
 #[derive(Debug, Clone)]
 pub enum Command {
     Post(Post),
+    Decide {
+        by: ParticipantId,
+        approval: ApprovalId,
+        choice: Choice,
+    },
+    /// Ends all that is under way for a customer, and owes the erasing of their conversation.
+    Forget {
+        by: ParticipantId,
+        customer: ParticipantId,
+    },
     /// `by` gives `person` a credential. With a `role`, someone new is added first.
     Issue {
         by: ParticipantId,
@@ -26,6 +39,16 @@ pub enum Command {
         session: Digest,
     },
 
+    Bot(News),
+    /// The next part of a delivery is about to be sent. Send it only once this is stored.
+    Dispatch {
+        delivery: Seq,
+    },
+    Report {
+        delivery: Seq,
+        report: Report,
+    },
+
     /// A turn consumed this much more. It is charged even if the turn has been stopped meanwhile.
     Spend {
         turn: Turn,
@@ -37,23 +60,32 @@ pub enum Command {
         input: String,
         output: ToolOutput,
     },
+    OpenTicket {
+        turn: Turn,
+        text: String,
+    },
     /// A turn is over. `usage` is what [`Command::Spend`] has not told yet.
     Finish {
         turn: Turn,
         usage: Usage,
-        result: Result<String, Failure>,
+        result: Result<Answer, Failure>,
+    },
+    /// A chore is over, with a transcription's text, or why it failed.
+    FinishChore {
+        chore: Seq,
+        result: Result<String, String>,
     },
 
     /// Time has reached [`crate::Room::next_deadline`].
     Tick,
-    /// The program has just started, so no turn is really running.
+    /// The program has just started, so no turn is really running and nothing is being sent.
     Recover,
 }
 
 impl Command {
     /// Finishes a turn with a reply that cost nothing.
     pub fn reply(turn: Turn, text: impl Into<String>) -> Self {
-        Self::Finish { turn, usage: Usage::default(), result: Ok(text.into()) }
+        Self::Finish { turn, usage: Usage::default(), result: Ok(text.into().into()) }
     }
 }
 
@@ -63,14 +95,16 @@ pub struct Post {
     pub author: ParticipantId,
     pub conversation: ConversationId,
     pub text: String,
-    /// The message that this replies to. The room forgets closed records, so the caller looks it up.
-    pub parent: Option<Event>,
+    pub files: Vec<Attachment>,
+    /// The message that this replies to.
+    pub parent: Option<Seq>,
 }
 
 impl Post {
     /// A message in `general`.
     pub fn new(author: ParticipantId, text: impl Into<String>) -> Self {
-        Self { author, conversation: ConversationId::general(), text: text.into(), parent: None }
+        let conversation = ConversationId::general();
+        Self { author, conversation, text: text.into(), files: Vec::new(), parent: None }
     }
 }
 

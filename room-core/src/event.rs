@@ -3,12 +3,20 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use crate::access::{Audience, Credential, Digest};
+use crate::approval::{ApprovalId, ApprovalKind, Proposal, Ruling, Subject};
+use crate::bot::{Account, Chat, View};
 use crate::budget::{Charge, Tally};
+use crate::chat::Form;
+use crate::chore::Chore;
+use crate::desk::Handling;
+use crate::outbox::{Order, Report};
+use crate::settings::Change;
 use crate::turn::{Call, Outcome};
-use crate::{ConversationId, ParticipantId, Role, Seq};
+use crate::{Attachment, ConversationId, ParticipantId, Role, Seq};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Event {
@@ -16,8 +24,9 @@ pub struct Event {
     pub at: Timestamp,
     pub place: Place,
     pub fact: Fact,
-    /// The body. State never depends on it, so it can be erased.
+    /// With `files`, the body. State never depends on it, so it can be erased.
     pub text: Option<Arc<str>>,
+    pub files: Vec<Attachment>,
 }
 
 impl Event {
@@ -37,6 +46,12 @@ pub struct Place {
     pub parent: Option<Seq>,
 }
 
+impl Place {
+    pub fn at(conversation: &ConversationId, audience: Audience) -> Self {
+        Self { conversation: Some(conversation.clone()), ..audience.into() }
+    }
+}
+
 impl From<Audience> for Place {
     fn from(audience: Audience) -> Self {
         Self { audience, conversation: None, round: None, parent: None }
@@ -50,6 +65,8 @@ pub enum Fact {
     Posted {
         author: ParticipantId,
         role: Role,
+        #[serde(default, skip_serializing_if = "Form::is_message")]
+        form: Form,
     },
     /// A person gave a chat command.
     Commanded {
@@ -89,14 +106,53 @@ pub enum Fact {
     },
     RoundEnded,
 
+    /// Something awaits approval. `sources` are the headings of the answer base's entries that went into it.
+    Proposed {
+        proposal: Proposal,
+        turn: Option<Seq>,
+        sources: Vec<String>,
+    },
+    Decided {
+        id: ApprovalId,
+        kind: ApprovalKind,
+        ruling: Ruling,
+    },
+
+    /// A person sent this to the customer. `is_edited` is set if it is a draft that they approved.
+    Answered {
+        by: ParticipantId,
+        is_edited: Option<bool>,
+    },
+    /// The owner's greeting, or after-hours message, was sent to the customer.
+    Greeted,
+    /// The customer's last words get no draft.
+    Unattended,
+    Handled {
+        by: ParticipantId,
+        how: Handling,
+    },
+    /// A ticket was opened, or added to.
+    Ticketed {
+        id: u32,
+        agent: ParticipantId,
+    },
+    /// An entry from this conversation went into the answer base.
+    Learned,
+    Forgotten {
+        by: ParticipantId,
+    },
+
     /// A person joined, or got another role.
     RoleGiven {
         person: ParticipantId,
         role: Role,
+        /// When they are removed.
+        until: Option<Timestamp>,
     },
     Removed {
         person: ParticipantId,
     },
+    /// The text is how the customer calls themselves.
     Opened {
         customer: Option<ParticipantId>,
     },
@@ -114,6 +170,60 @@ pub enum Fact {
     CredentialsRevoked {
         person: ParticipantId,
     },
+
+    /// `is_listed` means that the environment names the account.
+    Linked {
+        person: ParticipantId,
+        account: Account,
+        is_listed: bool,
+    },
+    Unlinked {
+        person: ParticipantId,
+    },
+    Muted {
+        account: Account,
+        is_muted: bool,
+    },
+    /// `None` unbinds.
+    Bound {
+        chat: Chat,
+        view: Option<View>,
+    },
+    Moved {
+        from: i64,
+        to: i64,
+    },
+    Hinted {
+        chat: Chat,
+    },
+    Listened,
+
+    /// A delivery was queued. It goes by this event's `seq`.
+    Queued(Order),
+    Dispatched {
+        delivery: Seq,
+    },
+    Reported {
+        delivery: Seq,
+        report: Report,
+    },
+
+    /// A chore goes by this event's `seq`.
+    ChoreOwed(Chore),
+    ChoreEnded {
+        chore: Seq,
+    },
+    FileKept {
+        person: ParticipantId,
+        day: Date,
+        bytes: u64,
+    },
+    /// `None` goes back to the file's value.
+    Configured {
+        key: String,
+        change: Option<Change>,
+        by: Option<ParticipantId>,
+    },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -121,8 +231,10 @@ pub enum Fact {
 pub enum NoticeKind {
     /// A limit refused or stopped a turn. A round has one at most.
     Limit,
-    /// A turn failed, or ran out of time.
+    /// A turn, a delivery or a chore failed.
     Failure,
+    /// Customers are waiting.
+    Reminder,
     /// The answer to a command, or a hint.
     Info,
 }
@@ -142,7 +254,14 @@ impl Fact {
             | Self::Replied { .. }
             | Self::Noticed(_)
             | Self::ToolUsed { .. }
-            | Self::Ended { .. } => Some(Shelf::Chat),
+            | Self::Ended { .. }
+            | Self::Proposed { .. }
+            | Self::Decided { .. }
+            | Self::Answered { .. }
+            | Self::Greeted
+            | Self::Handled { .. }
+            | Self::Ticketed { .. }
+            | Self::Learned => Some(Shelf::Chat),
             Self::NoteSaved { .. } => Some(Shelf::Notes),
             _ => None,
         }
@@ -151,13 +270,28 @@ impl Fact {
     /// Who wrote this, if it is a message.
     pub fn speaker(&self) -> Option<&ParticipantId> {
         match self {
-            Self::Posted { author, .. } | Self::Replied { agent: author, .. } => Some(author),
+            Self::Posted { author, .. }
+            | Self::Replied { agent: author, .. }
+            | Self::Answered { by: author, .. } => Some(author),
+            Self::Proposed { proposal: Proposal { subject: Subject::Draft { .. }, author, .. }, .. } => {
+                author.as_ref()
+            }
             _ => None,
         }
     }
 
     /// Whether somebody may see more or less after this.
     pub fn changes_access(&self) -> bool {
-        matches!(self, Self::RoleGiven { .. } | Self::Removed { .. } | Self::Admitted { .. })
+        matches!(
+            self,
+            Self::RoleGiven { .. }
+                | Self::Removed { .. }
+                | Self::Admitted { .. }
+                | Self::Forgotten { .. }
+                | Self::Linked { .. }
+                | Self::Unlinked { .. }
+                | Self::Muted { .. }
+                | Self::Bound { .. }
+        )
     }
 }

@@ -9,6 +9,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
+use crate::bot::Account;
+use crate::{Phrase, phrase};
+
+const TELEGRAM_PREFIX: &str = "tg-";
 const MAX_NAME_CHARS: usize = 40;
 
 /// An event's place in the log, from 1. A message, a round and a turn go by the `Seq` that began them.
@@ -33,10 +37,14 @@ impl fmt::Display for Seq {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error(
-    "A name is 1 to {MAX_NAME_CHARS} letters or digits, with one `-` or `_` between them, such as `ana-lima`."
-)]
+#[error("{}", self.phrase())]
 pub struct InvalidName;
+
+impl InvalidName {
+    pub(crate) fn phrase(&self) -> Phrase {
+        phrase!("invalid-name", most = MAX_NAME_CHARS)
+    }
+}
 
 pub(crate) fn is_name_char(c: char) -> bool {
     c.is_alphanumeric() || matches!(c, '-' | '_')
@@ -120,13 +128,37 @@ impl ParticipantId {
         Self("owner".into())
     }
 
+    /// The room itself, as the author of what nobody else wrote.
+    pub fn room() -> Self {
+        Self("room".into())
+    }
+
+    /// The name of someone who is known by their Telegram account alone.
+    pub fn of(account: Account) -> Self {
+        Self(format!("{TELEGRAM_PREFIX}{}", account.0.unsigned_abs()).into())
+    }
+
+    /// The account that this name was made from.
+    pub fn account(&self) -> Option<Account> {
+        let account = Account(self.strip_prefix(TELEGRAM_PREFIX)?.parse().ok()?);
+        (Self::of(account) == *self).then_some(account)
+    }
+
     /// Whether this name would pose as `@all` or as the room itself.
     pub fn is_reserved(&self) -> bool {
-        crate::mention::means_all(self) || *self == "room"
+        crate::mention::means_all(self) || *self == Self::room()
     }
 }
 
 impl ConversationId {
+    /// What a group is bound to for all customers at once.
+    pub const DESK: &str = "desk";
+
+    /// Whether this name is kept for the desk or a customer, who may not have written yet.
+    pub(crate) fn is_reserved(&self) -> bool {
+        *self == Self::DESK || self.starts_with(TELEGRAM_PREFIX)
+    }
+
     /// The conversation that every room starts with.
     pub fn general() -> Self {
         Self("general".into())

@@ -20,12 +20,18 @@
 pub mod access;
 pub mod answers;
 pub mod api;
+pub mod approval;
+mod attachment;
+pub mod bot;
 pub mod budget;
 pub mod chat;
+pub mod chore;
 mod command;
+pub mod desk;
 mod event;
 mod id;
 pub mod mention;
+pub mod outbox;
 pub mod port;
 pub mod prompt;
 mod refusal;
@@ -33,14 +39,17 @@ mod room;
 pub mod settings;
 pub mod spelling;
 pub mod turn;
+mod words;
 
 pub use access::Role;
+pub use attachment::{Attachment, FileKind, Loss, MAX_FILE_BYTES, MAX_FILES, MAX_UPLOAD_BYTES};
 pub use command::{Command, Post};
 pub use event::{Event, Fact, NoticeKind, Place, Shelf};
 pub use id::{ConversationId, InvalidName, ParticipantId, Seq};
 pub use refusal::Refusal;
 pub use room::{Room, State};
 pub use settings::Settings;
+pub use words::{Language, Phrase};
 
 /// The longest message, in bytes.
 pub const MAX_MESSAGE_BYTES: usize = 256 * 1024;

@@ -1,38 +1,99 @@
-use crate::{InvalidName, MAX_MESSAGE_BYTES, ParticipantId, Role};
+use std::fmt;
+
+use crate::approval::{ApprovalId, Ruling};
+use crate::{InvalidName, MAX_MESSAGE_BYTES, ParticipantId, Phrase, Role, Seq, phrase};
 
 /// Why a command changed nothing, and what to do next.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
-    #[error(
-        "Your token or session is missing, wrong or ended. On the room's machine, `room open` gives a sign-in \
-         link, and `room token NAME` a token."
-    )]
     SignedOut,
-    #[error("This sign-in link has been used or has expired. Get a fresh one with `room open`.")]
     LinkSpent,
-    #[error("Your role ({role}) may not {action}. Ask the owner.")]
-    Forbidden { role: Role, action: String },
-    #[error("There is no conversation `{name}` that you can see. {hint}")]
-    UnknownConversation { name: String, hint: String },
-    #[error("Nobody here is called `{name}`. {hint}")]
-    UnknownParticipant { name: String, hint: String },
-    #[error("The message that you reply to is not in this conversation. Check its number.")]
+    /// `action` ends the sentence "Your role may not …".
+    Forbidden {
+        role: Role,
+        action: Phrase,
+    },
+    UnknownConversation {
+        name: String,
+        hint: Phrase,
+    },
+    UnknownParticipant {
+        name: String,
+        hint: Phrase,
+    },
     UnknownParent,
-    #[error("The message is empty. Write something first.")]
+    UnknownApproval(ApprovalId),
+    UnknownFile,
+    /// `next` says what takes its place.
+    Decided {
+        id: ApprovalId,
+        ruling: Ruling,
+        next: Option<Phrase>,
+    },
     Empty,
-    #[error("A message may be {} KiB at most. Send it in parts.", MAX_MESSAGE_BYTES / 1024)]
     TooLong,
-    #[error("You may send {limit} messages a minute. Try again in {seconds} s.")]
-    TooFast { limit: u32, seconds: i64 },
-    #[error("The name `{0}` is taken. Choose another.")]
+    FilesTooLarge,
+    TooFast {
+        limit: u32,
+        seconds: i64,
+    },
     NameTaken(String),
-    #[error("`{person}` already has the role {role}. Change it first: `/role {person} ROLE`.")]
-    OtherRole { person: ParticipantId, role: Role },
-    #[error("`owner` is the room's host, and stays its owner.")]
+    OtherRole {
+        person: ParticipantId,
+        role: Role,
+    },
     OwnerStays,
-    #[error(transparent)]
-    InvalidName(#[from] InvalidName),
+    InvalidName,
     /// A request that makes no sense as written.
-    #[error("{0}")]
-    Usage(String),
+    Usage(Phrase),
+    /// Not for people: the room keeps no text, and needs this event. Decide again with it among the records.
+    Unread(Seq),
+}
+
+impl Refusal {
+    pub fn phrase(&self) -> Phrase {
+        match self.clone() {
+            Self::SignedOut => phrase!("signed-out"),
+            Self::LinkSpent => phrase!("link-spent"),
+            Self::Forbidden { role, action } => phrase!("forbidden", role = role, action = action),
+            Self::UnknownConversation { name, hint } => {
+                phrase!("unknown-conversation", name = name).and(hint)
+            }
+            Self::UnknownParticipant { name, hint } => phrase!("unknown-participant", name = name).and(hint),
+            Self::UnknownParent => phrase!("unknown-parent"),
+            Self::UnknownApproval(id) => phrase!("unknown-approval", id = id),
+            Self::UnknownFile => phrase!("unknown-file"),
+            Self::Decided { id, ruling, next } => {
+                phrase!("already-decided", id = id, ruling = &ruling).and(next)
+            }
+            Self::Empty => phrase!("empty"),
+            Self::TooLong => phrase!("too-long", kib = MAX_MESSAGE_BYTES / 1024),
+            Self::FilesTooLarge => crate::attachment::limits(),
+            Self::TooFast { limit, seconds } => phrase!("too-fast", limit = limit, seconds = seconds),
+            Self::NameTaken(name) => phrase!("name-taken", name = name),
+            Self::OtherRole { person, role } => phrase!("other-role", person = &person, role = role),
+            Self::OwnerStays => phrase!("owner-stays"),
+            Self::InvalidName => InvalidName.phrase(),
+            Self::Usage(phrase) => phrase,
+            Self::Unread(seq) => format!("Event {seq} is needed. Pass it to `Room::decide_with`.").into(),
+        }
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.phrase().fmt(f)
+    }
+}
+
+impl From<InvalidName> for Refusal {
+    fn from(_: InvalidName) -> Self {
+        Self::InvalidName
+    }
+}
+
+impl From<Phrase> for Refusal {
+    fn from(problem: Phrase) -> Self {
+        Self::Usage(problem)
+    }
 }

@@ -6,11 +6,18 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::access::{Credentials, Roster};
+use crate::approval::Approvals;
+use crate::attachment::Quotas;
+use crate::bot::{Bot, Origin};
 use crate::budget::Ledger;
+use crate::chore::Chores;
+use crate::desk::Desk;
+use crate::outbox::Outbox;
+use crate::settings::Changes;
 use crate::turn::Turns;
-use crate::{Command, Event, Fact, NoticeKind, Place, Refusal, Seq, Settings};
+use crate::{Attachment, Command, Event, Fact, NoticeKind, Phrase, Place, Refusal, Seq, Settings};
 
-/// The fold of all events. It holds only what is open, and no text. Serialised, it is a snapshot.
+/// The fold of all events. It holds only what is open, and no message's text. Serialised, it is a snapshot.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct State {
     pub(crate) seq: Seq,
@@ -18,10 +25,20 @@ pub struct State {
     pub(crate) credentials: Credentials,
     pub(crate) turns: Turns,
     pub(crate) ledger: Ledger,
+    pub(crate) quotas: Quotas,
+    pub(crate) approvals: Approvals,
+    pub(crate) desk: Desk,
+    pub(crate) bot: Bot,
+    pub(crate) outbox: Outbox,
+    pub(crate) chores: Chores,
+    pub(crate) changes: Changes,
 }
 
 #[derive(Debug, Clone)]
 pub struct Room {
+    /// As the room was started.
+    pub(crate) file: Arc<Settings>,
+    /// With the live changes.
     pub(crate) settings: Arc<Settings>,
     pub(crate) state: State,
 }
@@ -34,9 +51,11 @@ impl Room {
 
     /// Goes on from a snapshot. [`Room::apply`] any later events, then decide [`Command::Recover`].
     pub fn resume(settings: impl Into<Arc<Settings>>, state: State) -> Self {
-        Self { settings: settings.into(), state }
+        let file = settings.into();
+        Self { settings: state.changes.over(&file), file, state }
     }
 
+    /// Those in force: what the room was started with, and the live changes.
     pub fn settings(&self) -> &Arc<Settings> {
         &self.settings
     }
@@ -50,34 +69,55 @@ impl Room {
         self.state.seq
     }
 
+    /// When to send [`Command::Tick`].
+    pub fn next_deadline(&self) -> Option<Timestamp> {
+        let deadlines = [
+            self.turn_deadline(),
+            self.approval_deadline(),
+            self.guest_deadline(),
+            self.draft_deadline(),
+            self.reminder_deadline(),
+        ];
+        deadlines.into_iter().flatten().min()
+    }
+
     /// Carries out a command. Its events are already applied; a refusal has changed nothing.
     pub fn decide(&mut self, now: Timestamp, command: Command) -> Result<Vec<Event>, Refusal> {
-        let mut decision = Decision { room: self, now, events: Vec::new() };
-        match command {
-            Command::Post(post) => decision.post(post)?,
-            Command::Issue { by, person, role, kind, digest } => {
-                decision.issue(&by, person, role, kind, digest)?
-            }
-            Command::SignIn { link, session } => decision.sign_in(link, session)?,
-            Command::SignOut { session } => decision.sign_out(session)?,
-            Command::Spend { turn, usage } => decision.spend(&turn, usage),
-            Command::UseTool { turn, tool, input, output } => decision.use_tool(&turn, tool, &input, output),
-            Command::Finish { turn, usage, result } => decision.finish(&turn, usage, result),
-            Command::Tick => decision.stop_overdue(),
-            Command::Recover => decision.recover(),
-        }
+        self.decide_with(now, command, &[])
+    }
+
+    /// The same, with the earlier events that [`Refusal::Unread`] has asked for, such as a draft to approve.
+    pub fn decide_with(
+        &mut self,
+        now: Timestamp,
+        command: Command,
+        records: &[Event],
+    ) -> Result<Vec<Event>, Refusal> {
+        let mut decision = Decision { room: self, now, records, origin: None, events: Vec::new() };
+        decision.carry_out(command)?;
         decision.advance_turns();
+        decision.notice_unattended();
+        decision.relay();
         Ok(decision.events)
     }
 
     /// Folds in an event that was decided earlier, or by another copy of this room.
     pub fn apply(&mut self, event: &Event) {
-        let State { seq, roster, credentials, turns, ledger } = &mut self.state;
-        *seq = event.seq;
-        roster.apply(event);
-        credentials.apply(event);
-        turns.apply(event);
-        ledger.apply(event);
+        let state = &mut self.state;
+        state.seq = event.seq;
+        state.roster.apply(event);
+        state.credentials.apply(event);
+        state.turns.apply(event);
+        state.ledger.apply(event);
+        state.quotas.apply(event);
+        state.approvals.apply(event);
+        state.desk.apply(event);
+        state.bot.apply(event);
+        state.outbox.apply(event);
+        state.chores.apply(event);
+        if state.changes.apply(event) {
+            self.settings = state.changes.over(&self.file);
+        }
     }
 }
 
@@ -85,25 +125,78 @@ impl Room {
 pub(crate) struct Decision<'a> {
     pub room: &'a mut Room,
     pub now: Timestamp,
-    events: Vec<Event>,
+    /// Set if the command came through the bot.
+    pub origin: Option<Origin>,
+    pub events: Vec<Event>,
+    records: &'a [Event],
 }
 
-impl Decision<'_> {
-    pub fn emit(&mut self, place: impl Into<Place>, fact: Fact) {
-        self.record(place.into(), fact, None);
+impl<'a> Decision<'a> {
+    fn carry_out(&mut self, command: Command) -> Result<(), Refusal> {
+        match command {
+            Command::Post(post) => self.post(post)?,
+            Command::Decide { by, approval, choice } => drop(self.choose(&by, approval, choice)?),
+            Command::Forget { by, customer } => self.forget(&by, &customer)?,
+            Command::Issue { by, person, role, kind, digest } => {
+                self.issue(&by, person, role, kind, digest)?
+            }
+            Command::SignIn { link, session } => self.sign_in(link, session)?,
+            Command::SignOut { session } => self.sign_out(session)?,
+            Command::Bot(news) => self.hear(news)?,
+            Command::Dispatch { delivery } => self.dispatch(delivery)?,
+            Command::Report { delivery, report } => self.report(delivery, report),
+            Command::Spend { turn, usage } => self.spend(&turn, usage),
+            Command::UseTool { turn, tool, input, output } => self.use_tool(&turn, tool, &input, output),
+            Command::OpenTicket { turn, text } => self.open_ticket(&turn, text)?,
+            Command::Finish { turn, usage, result } => self.finish(&turn, usage, result),
+            Command::FinishChore { chore, result } => self.finish_chore(chore, result),
+            Command::Tick => {
+                self.stop_overdue();
+                self.expire_approvals();
+                self.expire_guests();
+                self.draft_what_is_due();
+                self.remind();
+            }
+            Command::Recover => {
+                self.let_changes_lapse();
+                self.recover_turns();
+                self.recover_outbox();
+            }
+        }
+        Ok(())
     }
 
-    pub fn say(&mut self, place: impl Into<Place>, fact: Fact, text: impl Into<Arc<str>>) {
-        self.record(place.into(), fact, Some(text.into()));
+    pub fn read(&self, seq: Seq) -> Result<&'a Event, Refusal> {
+        self.records.iter().find(|event| event.seq == seq).ok_or(Refusal::Unread(seq))
     }
 
-    pub fn notice(&mut self, place: impl Into<Place>, kind: NoticeKind, text: impl Into<Arc<str>>) {
-        self.say(place, Fact::Noticed(kind), text);
+    /// In the room's language.
+    pub fn word(&self, phrase: &Phrase) -> String {
+        phrase.say(self.room.settings.language)
     }
 
-    pub fn record(&mut self, place: Place, fact: Fact, text: Option<Arc<str>>) {
-        let event = Event { seq: self.room.seq().next(), at: self.now, place, fact, text };
+    pub fn emit(&mut self, place: impl Into<Place>, fact: Fact) -> Seq {
+        self.record(place.into(), fact, None, Vec::new())
+    }
+
+    pub fn say(&mut self, place: impl Into<Place>, fact: Fact, text: impl Into<Arc<str>>) -> Seq {
+        self.record(place.into(), fact, Some(text.into()), Vec::new())
+    }
+
+    pub fn notice(&mut self, place: impl Into<Place>, kind: NoticeKind, phrase: &Phrase) -> Seq {
+        self.say(place, Fact::Noticed(kind), self.word(phrase))
+    }
+
+    pub fn record(
+        &mut self,
+        place: Place,
+        fact: Fact,
+        text: Option<Arc<str>>,
+        files: Vec<Attachment>,
+    ) -> Seq {
+        let event = Event { seq: self.room.seq().next(), at: self.now, place, fact, text, files };
         self.room.apply(&event);
         self.events.push(event);
+        self.room.seq()
     }
 }

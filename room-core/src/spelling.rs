@@ -1,5 +1,7 @@
 //! Guesses what a misspelt word was meant to be.
 
+use crate::{Phrase, phrase};
+
 /// The candidate within `edits` slips of `word`, letter case aside. The nearest wins.
 pub fn within<T: AsRef<str>>(edits: usize, word: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
     let word = word.to_lowercase();
@@ -19,12 +21,12 @@ pub fn nearest<T: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = T
 }
 
 /// A sentence that offers the nearest candidate, or else lists them all.
-pub fn offer<T: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = T>) -> String {
+pub fn offer<T: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = T>) -> Phrase {
     let all: Vec<T> = candidates.into_iter().collect();
     let all: Vec<&str> = all.iter().map(T::as_ref).collect();
     match nearest(word, &all) {
-        Some(meant) => format!("Did you mean `{meant}`?"),
-        None if all.is_empty() => "There are none.".into(),
-        None => format!("Choose from `{}`.", all.join("`, `")),
+        Some(meant) => phrase!("did-you-mean", meant = *meant),
+        None if all.is_empty() => phrase!("there-are-none"),
+        None => phrase!("choose-from", names = all.join("`, `")),
     }
 }

@@ -18,8 +18,10 @@ const MAX_BATCH: usize = 256;
 /// At most this many events are replayed at start-up, and a batch more.
 const SNAPSHOT_EVERY: u64 = 1000;
 const RETRY_AFTER: Duration = Duration::from_secs(1);
+/// Timers stand still while the machine sleeps, and deadlines do not.
+const LONGEST_SLEEP: Duration = Duration::from_secs(30);
 
-pub(crate) type Outbox = mpsc::UnboundedSender<Message>;
+pub(crate) type Mailbox = mpsc::UnboundedSender<Message>;
 
 /// The queue has no bound of its own: each sender waits for its answers.
 #[expect(clippy::large_enum_variant, reason = "the small one is sent once")]
@@ -31,30 +33,35 @@ pub(crate) enum Message {
 pub(crate) struct Request {
     pub command: Command,
     pub key: Option<Key>,
-    /// The message that a post replies to.
-    pub parent: Option<Seq>,
+    pub alias: Option<Alias>,
     /// With nobody to tell of a failure, the command is tried until it is stored.
     pub answer: Option<oneshot::Sender<Result<Seq, Error>>>,
 }
 
+/// A name to find an event by: this one, or else the message that the request posts.
+pub(crate) struct Alias {
+    pub name: Key,
+    pub event: Option<Seq>,
+}
+
 impl From<Command> for Request {
     fn from(command: Command) -> Self {
-        Self { command, key: None, parent: None, answer: None }
+        Self { command, key: None, alias: None, answer: None }
     }
 }
 
 impl Request {
     /// Queues the request at once, so that requests keep the order in which they were made.
-    pub fn ask(mut self, outbox: &Outbox) -> impl Future<Output = Result<Seq, Error>> + use<> {
+    pub fn ask(mut self, mailbox: &Mailbox) -> impl Future<Output = Result<Seq, Error>> + use<> {
         let (answer, answered) = oneshot::channel();
         self.answer = Some(answer);
-        self.tell(outbox);
+        self.tell(mailbox);
         async { answered.await.unwrap_or(Err(Error::Closed)) }
     }
 
-    pub fn tell(self, outbox: &Outbox) {
+    pub fn tell(self, mailbox: &Mailbox) {
         // If the room has closed, the dropped request says so to whoever waits.
-        let _ = outbox.send(Message::Request(self));
+        let _ = mailbox.send(Message::Request(self));
     }
 }
 
@@ -62,8 +69,9 @@ pub(crate) struct Actor {
     /// Ahead of the hub's copy while a batch is being committed.
     room: Room,
     hub: Arc<Hub>,
-    outbox: mpsc::WeakUnboundedSender<Message>,
-    turns: BTreeMap<Seq, AbortHandle>,
+    mailbox: mpsc::WeakUnboundedSender<Message>,
+    /// The task of each running turn and chore.
+    work: BTreeMap<Seq, AbortHandle>,
     tasks: JoinSet<()>,
     /// Requests that a failed commit left, and whether the last commit failed.
     unstored: Vec<Request>,
@@ -71,12 +79,12 @@ pub(crate) struct Actor {
 }
 
 impl Actor {
-    pub fn new(hub: Arc<Hub>, outbox: &Outbox) -> Self {
+    pub fn new(hub: Arc<Hub>, mailbox: &Mailbox) -> Self {
         Self {
             room: hub.read(Room::clone),
             hub,
-            outbox: outbox.downgrade(),
-            turns: BTreeMap::new(),
+            mailbox: mailbox.downgrade(),
+            work: BTreeMap::new(),
             tasks: JoinSet::new(),
             unstored: Vec::new(),
             is_failing: false,
@@ -112,11 +120,13 @@ impl Actor {
         if self.is_failing {
             return Some(RETRY_AFTER);
         }
-        Some(self.room.next_deadline()?.duration_since(Timestamp::now()).try_into().unwrap_or_default())
+        let left: Duration =
+            self.room.next_deadline()?.duration_since(Timestamp::now()).try_into().unwrap_or_default();
+        Some(left.min(LONGEST_SLEEP))
     }
 
-    async fn serve(&mut self, mut requests: Vec<Request>) {
-        let outcome = self.commit(&mut requests).await;
+    async fn serve(&mut self, requests: Vec<Request>) {
+        let outcome = self.commit(&requests).await;
         self.is_failing = outcome.is_err();
         match outcome {
             Ok(answers) => {
@@ -134,17 +144,16 @@ impl Actor {
                     }
                 }
                 // A stop that cannot be recorded yet still stops. The task stays listed, so it is not run again.
-                self.turns
-                    .iter()
-                    .filter(|(id, _)| !is_running(&self.room, **id))
-                    .for_each(|(_, task)| task.abort());
+                let stopped =
+                    |id: &Seq| self.hub.read(|room| is_running(room, *id)) && !is_running(&self.room, *id);
+                self.work.iter().filter(|(id, _)| stopped(id)).for_each(|(_, task)| task.abort());
                 self.reload().await;
             }
         }
         self.run_what_is_owed();
     }
 
-    async fn commit(&mut self, requests: &mut [Request]) -> Result<Vec<Result<Seq, Refusal>>, StoreError> {
+    async fn commit(&mut self, requests: &[Request]) -> Result<Vec<Result<Seq, Refusal>>, StoreError> {
         let store = self.hub.store.clone();
         let keys: Vec<Key> = requests.iter().filter_map(|request| request.key.clone()).collect();
         let mut receipts = HashMap::new();
@@ -159,26 +168,22 @@ impl Actor {
                 answers.push(Ok(*seq));
                 continue;
             }
-            if let (Some(seq), Command::Post(post)) = (request.parent, &mut request.command) {
-                post.parent = store.events(Query::one(Audiences::everything(), seq)).await?.pop();
-                if post.parent.is_none() {
-                    answers.push(Err(Refusal::UnknownParent));
-                    continue;
-                }
-            }
-            answers.push(self.room.decide(Timestamp::now(), request.command.clone()).map(|events| {
+            answers.push(self.decide(&request.command, &batch.events).await?.map(|events| {
                 let posted =
                     events.iter().find(|it| matches!(it.fact, Fact::Posted { .. } | Fact::Commanded { .. }));
-                let seq = posted.map_or(self.room.seq(), |event| event.seq);
+                let (posted, last) = (posted.map(|event| event.seq), self.room.seq());
                 if let Some(key) = &request.key {
-                    receipts.insert(key.clone(), seq);
-                    batch.receipts.push((key.clone(), seq));
+                    receipts.insert(key.clone(), posted.unwrap_or(last));
+                    batch.receipts.push((key.clone(), posted.unwrap_or(last)));
                 }
+                let alias =
+                    request.alias.as_ref().and_then(|it| Some((it.name.clone(), it.event.or(posted)?)));
+                batch.receipts.extend(alias);
                 batch.events.extend(events);
-                seq
+                posted.unwrap_or(last)
             }));
         }
-        if !batch.events.is_empty() {
+        if !batch.events.is_empty() || !batch.receipts.is_empty() {
             let is_due = expected.0 / SNAPSHOT_EVERY != self.room.seq().0 / SNAPSHOT_EVERY;
             batch.snapshot = is_due.then(|| self.room.state().clone());
             let batch = Arc::new(batch);
@@ -186,6 +191,28 @@ impl Actor {
             self.hub.publish(Arc::try_unwrap(batch).map_or_else(|it| it.events.clone(), |it| it.events));
         }
         Ok(answers)
+    }
+
+    /// Fetches the earlier events that the room asks for. They may be among those not yet stored.
+    async fn decide(
+        &mut self,
+        command: &Command,
+        unstored: &[Event],
+    ) -> Result<Result<Vec<Event>, Refusal>, StoreError> {
+        let mut records = Vec::new();
+        loop {
+            let seq = match self.room.decide_with(Timestamp::now(), command.clone(), &records) {
+                Err(Refusal::Unread(seq)) => seq,
+                decided => return Ok(decided),
+            };
+            let found = match unstored.iter().find(|event| event.seq == seq) {
+                Some(event) => Some(event.clone()),
+                None => self.hub.event(Audiences::everything(), seq).await?,
+            };
+            // Only a message's parent is named by a client, and so can be missing.
+            let Some(event) = found else { return Ok(Err(Refusal::UnknownParent)) };
+            records.push(event);
+        }
     }
 
     /// Forgets what was not committed, and takes in whatever the log has that this room does not.
@@ -198,21 +225,22 @@ impl Actor {
         self.room = self.hub.read(Room::clone);
     }
 
-    /// Makes the running tasks match the running turns.
+    /// Makes the running tasks match the running turns and chores.
     fn run_what_is_owed(&mut self) {
-        for (_, task) in self.turns.extract_if(.., |id, _| !is_running(&self.room, *id)) {
+        let is_owed = |id: Seq| is_running(&self.room, id) || self.room.chores().any(|chore| chore.id == id);
+        for (_, task) in self.work.extract_if(.., |id, _| !is_owed(*id)) {
             task.abort();
         }
         while self.tasks.try_join_next().is_some() {}
+        let Some(mailbox) = self.mailbox.upgrade() else { return };
         for turn in self.room.running() {
-            if !self.turns.contains_key(&turn.id)
-                && let Some(outbox) = self.outbox.upgrade()
-            {
-                self.turns.insert(
-                    turn.id,
-                    self.tasks.spawn(crate::turn::run(self.hub.clone(), outbox, turn.clone())),
-                );
-            }
+            let run = || self.tasks.spawn(crate::turn::run(self.hub.clone(), mailbox.clone(), turn.clone()));
+            self.work.entry(turn.id).or_insert_with(run);
+        }
+        for chore in self.room.chores() {
+            let run =
+                || self.tasks.spawn(crate::chore::run(self.hub.clone(), mailbox.clone(), chore.clone()));
+            self.work.entry(chore.id).or_insert_with(run);
         }
     }
 }

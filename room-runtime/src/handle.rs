@@ -1,49 +1,44 @@
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use base64::Engine as _;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use jiff::Timestamp;
 use room_core::access::Digest;
-use room_core::port::{Engine, Failure, Store};
+use room_core::api::BotStatus;
+use room_core::port::{Engine, Failure};
 use room_core::{Command, ParticipantId, Refusal, Room, Settings};
 use tokio::sync::mpsc;
 
-use crate::actor::{Actor, Message, Outbox, Request, replay};
+use crate::actor::{Actor, Mailbox, Message, Request, replay};
 use crate::hub::Hub;
-use crate::{Agent, Error, Seat};
+use crate::{Error, Ports, Seat};
 
 /// A running room. Clones share it.
 #[derive(Clone)]
 pub struct RoomHandle {
     pub(crate) hub: Arc<Hub>,
-    pub(crate) outbox: Outbox,
+    pub(crate) mailbox: Mailbox,
 }
 
 impl RoomHandle {
     /// Loads the room from its store, and takes up whatever was left unfinished.
-    pub async fn start(
-        settings: Settings,
-        store: Arc<dyn Store>,
-        agents: BTreeMap<ParticipantId, Agent>,
-    ) -> Result<Self, Error> {
+    pub async fn start(settings: Settings, ports: Ports) -> Result<Self, Error> {
+        let store = &ports.store;
         let mut room = Room::resume(settings, store.snapshot().await?.unwrap_or_default());
-        replay(&*store, room.seq(), |page| page.iter().for_each(|event| room.apply(event))).await?;
+        replay(&**store, room.seq(), |page| page.iter().for_each(|event| room.apply(event))).await?;
         if let Some(id) = room.settings().agents.keys().find(|id| room.role(id).is_ok()) {
             let problem =
                 format!("A person in this room is called `{id}`, so an agent cannot be. Rename the agent.");
-            return Err(Refusal::Usage(problem).into());
-        }
-        for (id, agent) in &agents {
-            agent.engine.prepare(&agent.blank_prompt(room.settings(), id));
+            return Err(Refusal::Usage(problem.into()).into());
         }
 
-        let hub = Arc::new(Hub::new(room, store, agents));
-        let (outbox, inbox) = mpsc::unbounded_channel();
-        let recovered = Request::from(Command::Recover).ask(&outbox);
-        tokio::spawn(Actor::new(hub.clone(), &outbox).run(inbox));
+        let hub = Arc::new(Hub::new(room, ports));
+        hub.prepare_agents();
+        let (mailbox, inbox) = mpsc::unbounded_channel();
+        let recovered = Request::from(Command::Recover).ask(&mailbox);
+        tokio::spawn(Actor::new(hub.clone(), &mailbox).run(inbox));
         recovered.await?;
-        Ok(Self { hub, outbox })
+        Ok(Self { hub, mailbox })
     }
 
     /// The owner's seat, for the program that runs the room.
@@ -67,13 +62,17 @@ impl RoomHandle {
     pub async fn sign_in(&self, code: &str) -> Result<String, Error> {
         let secret = new_secret();
         let command = Command::SignIn { link: Digest::of(code), session: Digest::of(&secret) };
-        Request::from(command).ask(&self.outbox).await?;
+        Request::from(command).ask(&self.mailbox).await?;
         Ok(secret)
     }
 
     /// Looks at the committed state. Commits wait meanwhile, so keep it short.
     pub fn read<T>(&self, look: impl FnOnce(&Room) -> T) -> T {
         self.hub.read(look)
+    }
+
+    pub fn bot(&self) -> BotStatus {
+        self.hub.bot()
     }
 
     pub fn engine(&self, agent: &ParticipantId) -> Option<&dyn Engine> {
@@ -87,13 +86,13 @@ impl RoomHandle {
 
     /// Stores what has been asked so far, stops the agents, and ends every subscription.
     pub async fn close(&self) {
-        let _ = self.outbox.send(Message::Close);
+        let _ = self.mailbox.send(Message::Close);
         self.closed().await;
     }
 
     /// Ends when the room has stopped, for whatever reason.
     pub async fn closed(&self) {
-        self.outbox.closed().await;
+        self.mailbox.closed().await;
     }
 }
 

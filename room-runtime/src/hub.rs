@@ -6,12 +6,14 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
-use room_core::port::Store;
+use room_core::access::Audiences;
+use room_core::api::{BotStatus, Records};
+use room_core::port::{AnswerBase, Query, Store, StoreError, Transcriber};
 use room_core::turn::Turn;
 use room_core::{Event, Fact, ParticipantId, Room, Seq};
-use tokio::sync::broadcast;
+use tokio::sync::{broadcast, watch};
 
-use crate::{Agent, Streamed, Update, Updates};
+use crate::{Agent, Ports, Streamed, Update, Updates};
 
 /// How many batches a listener may fall behind before it has to read the store instead.
 const BACKLOG: usize = 256;
@@ -19,6 +21,10 @@ const BACKLOG: usize = 256;
 pub(crate) struct Hub {
     pub store: Arc<dyn Store>,
     pub agents: BTreeMap<ParticipantId, Agent>,
+    pub transcriber: Option<Arc<dyn Transcriber>>,
+    pub answers: Option<Arc<dyn AnswerBase>>,
+    /// For those who follow the state rather than the events.
+    pub commits: watch::Sender<()>,
     live: RwLock<Live>,
 }
 
@@ -26,6 +32,7 @@ struct Live {
     room: Room,
     /// The text so far of each running turn.
     replies: BTreeMap<Seq, Arc<str>>,
+    bot: BotStatus,
     /// `None` once the room has closed.
     listeners: Option<broadcast::Sender<Arc<Updates>>>,
 }
@@ -38,13 +45,63 @@ pub(crate) struct Feed {
 }
 
 impl Hub {
-    pub fn new(room: Room, store: Arc<dyn Store>, agents: BTreeMap<ParticipantId, Agent>) -> Self {
-        let live = Live { room, replies: BTreeMap::new(), listeners: Some(broadcast::Sender::new(BACKLOG)) };
-        Self { store, agents, live: live.into() }
+    pub fn new(room: Room, Ports { store, agents, transcriber, answers }: Ports) -> Self {
+        let listeners = Some(broadcast::Sender::new(BACKLOG));
+        let live = Live { room, replies: BTreeMap::new(), bot: BotStatus::Off, listeners };
+        Self { store, agents, transcriber, answers, commits: watch::Sender::new(()), live: live.into() }
     }
 
     pub fn read<T>(&self, look: impl FnOnce(&Room) -> T) -> T {
         look(&self.shared().room)
+    }
+
+    /// Makes a view, fetching the events that it asks for until it has them all.
+    pub async fn view<T>(
+        &self,
+        audiences: Audiences,
+        make: impl Fn(&Room, &Records) -> T,
+    ) -> Result<T, StoreError> {
+        let mut records = Records::default();
+        loop {
+            let mut missed = {
+                let view = self.read(|room| make(room, &records));
+                let missed = records.take_missed();
+                if missed.is_empty() {
+                    return Ok(view);
+                }
+                missed
+            };
+            while !missed.is_empty() {
+                let page = self.store.events(Query::among(audiences.clone(), missed.clone())).await?;
+                missed.retain(|seq| page.last().is_some_and(|last| *seq > last.seq));
+                records.add(page);
+            }
+        }
+    }
+
+    pub async fn event(&self, audiences: Audiences, seq: Seq) -> Result<Option<Event>, StoreError> {
+        Ok(self.store.events(Query::among(audiences, vec![seq])).await?.pop())
+    }
+
+    /// Has each engine get ready for the settings in force.
+    pub fn prepare_agents(&self) {
+        let settings = self.read(|room| room.settings().clone());
+        self.agents.iter().for_each(|(id, agent)| agent.engine.prepare(&agent.blank_prompt(&settings, id)));
+    }
+
+    pub fn bot(&self) -> BotStatus {
+        self.shared().bot.clone()
+    }
+
+    pub fn set_bot(&self, status: BotStatus) {
+        let mut live = self.exclusive();
+        if std::mem::replace(&mut live.bot, status.clone()) != status {
+            live.tell(vec![Update::of_bot(status)]);
+        }
+    }
+
+    pub fn streamed(&self, turn: Seq) -> Option<Arc<str>> {
+        self.shared().replies.get(&turn).cloned()
     }
 
     pub fn listen(&self) -> Option<Feed> {
@@ -61,9 +118,12 @@ impl Hub {
     }
 
     /// Takes events that the store has committed.
-    pub fn publish(&self, events: Vec<Event>) {
+    pub fn publish(&self, mut events: Vec<Event>) {
+        let is_configured = events.iter().any(|event| matches!(event.fact, Fact::Configured { .. }));
         let mut live = self.exclusive();
-        for event in &events {
+        for event in &mut events {
+            // A slow subscriber would keep it in memory.
+            event.files.iter_mut().for_each(|file| file.content = None);
             live.room.apply(event);
             match event.fact {
                 Fact::Started { turn, .. } => drop(live.replies.insert(turn, "".into())),
@@ -72,6 +132,11 @@ impl Hub {
             }
         }
         live.tell(events.into_iter().map(Update::of_event).collect());
+        drop(live);
+        self.commits.send_replace(());
+        if is_configured {
+            self.prepare_agents();
+        }
     }
 
     /// Takes a reply's text so far, which only ever grows. Nothing is told of a turn that has ended.

@@ -4,21 +4,35 @@
 //! subscribers told, and agents started.
 
 mod actor;
+mod chore;
+mod courier;
+mod desk;
 mod handle;
+mod history;
 mod hub;
 mod seat;
 mod subscription;
 mod turn;
 mod update;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use room_core::port::{Engine, Prompt, StoreError, Tool};
+use room_core::port::{AnswerBase, Engine, Prompt, Store, StoreError, Tool, Transcriber};
 use room_core::{ParticipantId, Refusal, Settings};
 
+pub use courier::{Courier, Names};
 pub use handle::RoomHandle;
 pub use seat::{MAX_KEY_BYTES, Seat};
 pub use update::{Format, Streamed, Update, Updates};
+
+/// What a room runs on.
+pub struct Ports {
+    pub store: Arc<dyn Store>,
+    pub agents: BTreeMap<ParticipantId, Agent>,
+    pub transcriber: Option<Arc<dyn Transcriber>>,
+    pub answers: Option<Arc<dyn AnswerBase>>,
+}
 
 /// What stands behind one of the agents in the settings.
 #[derive(Clone)]

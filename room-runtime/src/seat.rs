@@ -5,7 +5,9 @@ use room_core::access::{Audiences, CredentialKind, Digest};
 use room_core::api::{NewMessage, Overview, UsageReport};
 use room_core::port::{Key, Query};
 use room_core::turn::Turn;
-use room_core::{Command, ConversationId, Event, ParticipantId, Post, Refusal, Role, Room, Seq, Shelf};
+use room_core::{
+    Attachment, Command, ConversationId, Event, ParticipantId, Post, Refusal, Role, Room, Seq, Shelf, phrase,
+};
 
 use crate::actor::Request;
 use crate::handle::new_secret;
@@ -31,7 +33,8 @@ impl Seat {
     }
 
     pub fn overview(&self) -> Result<Overview, Refusal> {
-        self.read(|room| room.overview(&self.person))
+        let bot = self.room.bot();
+        self.read(|room| room.overview(&self.person, bot))
     }
 
     pub fn conversation(&self, name: &str) -> Result<ConversationId, Refusal> {
@@ -55,21 +58,22 @@ impl Seat {
         conversation: &str,
         message: M,
     ) -> impl Future<Output = Result<Seq, Error>> + Send + use<M> {
-        let asked = self.request(conversation, message.into()).map(|request| request.ask(&self.room.outbox));
+        let asked = self.request(conversation, message.into()).map(|request| request.ask(&self.room.mailbox));
         async { asked?.await }
     }
 
     fn request(&self, conversation: &str, message: NewMessage) -> Result<Request, Refusal> {
-        let NewMessage { text, key, parent } = message;
+        let NewMessage { text, key, parent, files } = message;
         if key.as_ref().is_some_and(|key| key.len() > MAX_KEY_BYTES) {
-            return Err(Refusal::Usage(format!(
-                "A key may be {MAX_KEY_BYTES} bytes at most. Use a shorter one."
-            )));
+            return Err(Refusal::Usage(
+                format!("A key may be {MAX_KEY_BYTES} bytes at most. Use a shorter one.").into(),
+            ));
         }
         self.check()?;
-        let post = Post { conversation: conversation.parse()?, ..Post::new(self.person.clone(), text) };
+        let post =
+            Post { author: self.person.clone(), conversation: conversation.parse()?, text, files, parent };
         let key = key.filter(|key| !key.is_empty()).map(|key| Key { author: self.person.clone(), key });
-        Ok(Request { key, parent, ..Command::from(post).into() })
+        Ok(Request { key, ..Command::from(post).into() })
     }
 
     /// The first events after `after`, in one conversation or in all.
@@ -97,10 +101,22 @@ impl Seat {
         .await
     }
 
+    /// One of an event's files, with its content.
+    pub async fn file(&self, event: Seq, index: usize) -> Result<Attachment, Error> {
+        let hub = &self.room.hub;
+        let file =
+            hub.event(self.audiences()?, event).await?.and_then(|event| event.files.into_iter().nth(index));
+        let file = file.ok_or(Refusal::UnknownFile)?;
+        Ok(Attachment {
+            content: Some(hub.store.file(event, index).await?.ok_or(Refusal::UnknownFile)?),
+            ..file
+        })
+    }
+
     /// What was spent on each of the last `days` days.
     pub async fn usage(&self, days: u16) -> Result<UsageReport, Error> {
         let settings = self.read(|room| {
-            room.role(&self.person)?.require(Role::Member, "see the room's usage")?;
+            room.role(&self.person)?.require(Role::Member, phrase!("to-see-usage"))?;
             Ok(room.settings().clone())
         })?;
         let today = settings.day(Timestamp::now());
@@ -146,16 +162,16 @@ impl Seat {
         self.read(|_| Ok(()))
     }
 
-    async fn ask(&self, command: Command) -> Result<Seq, Error> {
+    pub(crate) async fn ask(&self, command: Command) -> Result<Seq, Error> {
         self.check()?;
-        Request::from(command).ask(&self.room.outbox).await
+        Request::from(command).ask(&self.room.mailbox).await
     }
 
     async fn query(&self, query: Query) -> Result<Vec<Event>, Error> {
         Ok(self.room.hub.store.events(query).await?)
     }
 
-    fn read<T>(&self, look: impl FnOnce(&Room) -> Result<T, Refusal>) -> Result<T, Refusal> {
+    pub(crate) fn read<T>(&self, look: impl FnOnce(&Room) -> Result<T, Refusal>) -> Result<T, Refusal> {
         self.room.read(|room| {
             self.credential.as_ref().map(|digest| room.authenticate(digest, Timestamp::now())).transpose()?;
             look(room)

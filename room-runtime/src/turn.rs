@@ -8,23 +8,23 @@ use async_trait::async_trait;
 use futures_util::FutureExt;
 use jiff::{Timestamp, ZonedDateTime};
 use room_core::budget::Usage;
-use room_core::port::{Failure, Progress, Prompt, Query, Scope, StoreError};
+use room_core::port::{Failure, Progress, Prompt, Query, Scope, StoreError, ToolOutput};
 use room_core::prompt::{self, HISTORY_BYTES, MAX_TOOL_ROUNDS, ReplyReader, SHORT_HISTORY_BYTES, ToolCall};
-use room_core::turn::Turn;
-use room_core::{Command, Event, MAX_MESSAGE_BYTES, Seq, Shelf};
+use room_core::turn::{Answer, Turn};
+use room_core::{Command, Event, Fact, MAX_MESSAGE_BYTES, Role, Shelf};
 use tokio::sync::watch;
 
 use crate::Agent;
-use crate::actor::{Outbox, Request};
+use crate::actor::{Mailbox, Request};
+use crate::history::{history, images};
 use crate::hub::Hub;
 
-const HISTORY_EVENTS: usize = 100;
 /// The pause between two pieces of streamed text. The first piece never waits.
 const STREAM_PAUSE: Duration = Duration::from_millis(25);
 
-pub(crate) async fn run(hub: Arc<Hub>, outbox: Outbox, turn: Turn) {
+pub(crate) async fn run(hub: Arc<Hub>, mailbox: Mailbox, turn: Turn) {
     let (shown, mut changes) = watch::channel(String::new());
-    let work = Work { hub: &hub, outbox: &outbox, turn: &turn, shown };
+    let work = Work { hub: &hub, mailbox: &mailbox, turn: &turn, shown };
     let stream = async {
         loop {
             let _ = changes.changed().await;
@@ -43,15 +43,15 @@ pub(crate) async fn run(hub: Arc<Hub>, outbox: Outbox, turn: Turn) {
     };
     hub.stream(&turn, &work.shown.borrow());
     let (result, usage) = match result.unwrap_or_else(|_| Err(Failure::Other("its engine crashed.".into()))) {
-        Ok((text, usage)) => (Ok(text), usage),
+        Ok((answer, usage)) => (Ok(answer), usage),
         Err(failure) => (Err(failure), Usage::default()),
     };
-    Request::from(Command::Finish { turn: turn.clone(), usage, result }).tell(&outbox);
+    Request::from(Command::Finish { turn: turn.clone(), usage, result }).tell(&mailbox);
 }
 
 struct Work<'a> {
     hub: &'a Hub,
-    outbox: &'a Outbox,
+    mailbox: &'a Mailbox,
     turn: &'a Turn,
     /// The reply as far as it can be shown.
     shown: watch::Sender<String>,
@@ -59,16 +59,20 @@ struct Work<'a> {
 
 impl Work<'_> {
     /// Gives the reply, and what it cost that has not been reported yet.
-    async fn converse(&self) -> Result<(String, Usage), Failure> {
+    async fn converse(&self) -> Result<(Answer, Usage), Failure> {
         let id = &self.turn.agent;
         let agent = self.hub.agents.get(id).ok_or_else(|| Failure::Other("it has no engine.".into()))?;
-        let events = self.history().await.map_err(storage_failed)?;
+        let events = history(self.hub, self.turn).await.map_err(storage_failed)?;
         let message =
             events.iter().find(|event| event.seq == self.turn.message).map_or("", Event::text).into();
-        let mut prompt = Prompt { message, ..self.hub.read(|room| agent.blank_prompt(room.settings(), id)) };
+        let mut prompt = Prompt {
+            message,
+            images: images(&events),
+            ..self.hub.read(|room| agent.blank_prompt(room.settings(), id))
+        };
 
-        let (mut reply, mut tool_results, mut rounds, mut history) =
-            (String::new(), String::new(), 0, HISTORY_BYTES);
+        let (mut reply, mut rounds, mut history) = (Answer::default(), 0, HISTORY_BYTES);
+        let mut tool_results = self.look_up(agent, &events, &mut reply.sources).await;
         loop {
             prompt.input = self.hub.read(|room| room.prompt(self.turn, &events, history, Timestamp::now()));
             prompt.input += &tool_results;
@@ -80,8 +84,8 @@ impl Work<'_> {
                 }
                 answer => answer?,
             };
-            let (said, calls) = ReplyReader::read(&answer.text);
-            reply += &said;
+            let (mut said, calls) = ReplyReader::read(&answer.text);
+            reply.text += &said;
             if calls.is_empty() {
                 return Ok((reply, answer.usage.since(call.reported)));
             }
@@ -92,59 +96,60 @@ impl Work<'_> {
                 )));
             }
             rounds += 1;
+            // What comes before a tool call is thinking aloud, which is not for a customer.
+            if self.hub.read(|room| room.drafts(id, &self.turn.conversation)) {
+                said.clear();
+                reply.text.clear();
+            }
             if !said.is_empty() {
-                reply += "\n";
+                reply.text += "\n";
                 call.show("\n");
             }
             let mut results = Vec::new();
             for call in calls {
                 let output = self.use_tool(agent, &call).await?;
-                results.push((call, output));
+                let new: Vec<_> =
+                    output.sources.into_iter().filter(|it| !reply.sources.contains(it)).collect();
+                reply.sources.extend(new);
+                results.push((call, output.text));
             }
             tool_results += &prompt::tool_results(&said, &results, rounds == MAX_TOOL_ROUNDS);
         }
     }
 
-    /// The latest messages, with the one to answer and those that it refers to, however old.
-    async fn history(&self) -> Result<Vec<Event>, StoreError> {
-        let mut events = self.hub.store.events(self.latest(Shelf::Chat, HISTORY_EVENTS)).await?;
-        let parent = self.include(&mut events, self.turn.message).await?;
-        for seq in parent.into_iter().chain([self.turn.round]) {
-            self.include(&mut events, seq).await?;
+    /// Runs the tools that go first on a customer's last words, and gives what that adds to the prompt.
+    async fn look_up(&self, agent: &Agent, events: &[Event], sources: &mut Vec<String>) -> String {
+        let waiting = self.hub.read(|room| room.wait(&self.turn.conversation).map(|wait| wait.words.clone()));
+        let written =
+            events.iter().filter(|event| matches!(event.fact, Fact::Posted { role: Role::Customer, .. }));
+        let words: Vec<&str> = match waiting {
+            Some(waiting) => written.filter(|event| waiting.contains(&event.seq)).map(Event::text).collect(),
+            None => written.rev().take(1).map(Event::text).collect(),
+        };
+        let mut found = String::new();
+        for tool in agent.tools.iter().filter(|tool| tool.runs_first() && !words.is_empty()) {
+            let output = tool.run(&words.join("\n"), self).await;
+            found += &prompt::looked_up(tool.name(), &output.text);
+            sources.extend(output.sources.clone());
+            let (turn, tool) = (self.turn.clone(), tool.name().into());
+            Request::from(Command::UseTool { turn, tool, input: String::new(), output }).tell(self.mailbox);
         }
-        Ok(events)
+        found
     }
 
-    /// Makes sure that `events` holds the event `seq`, and gives its parent.
-    async fn include(&self, events: &mut Vec<Event>, seq: Seq) -> Result<Option<Seq>, StoreError> {
-        if let Err(at) = events.binary_search_by_key(&seq, |event| event.seq) {
-            let audiences = self.hub.read(|room| room.agent_audiences(&self.turn.conversation));
-            let found = self.hub.store.events(Query::one(audiences, seq)).await?;
-            events.splice(at..at, found);
-        }
-        Ok(events.iter().find(|event| event.seq == seq).and_then(|event| event.place.parent))
-    }
-
-    fn latest(&self, shelf: Shelf, limit: usize) -> Query {
-        let conversation = &self.turn.conversation;
-        Query::latest(
-            self.hub.read(|room| room.agent_audiences(conversation)),
-            conversation.clone(),
-            shelf,
-            limit,
-        )
-    }
-
-    async fn use_tool(&self, agent: &Agent, ToolCall { name, input }: &ToolCall) -> Result<String, Failure> {
-        let output = match agent.tools.iter().find(|tool| tool.name().eq_ignore_ascii_case(name)) {
+    async fn use_tool(
+        &self,
+        agent: &Agent,
+        ToolCall { name, input }: &ToolCall,
+    ) -> Result<ToolOutput, Failure> {
+        let output = match agent.tools.iter().find(|tool| tool.is_called(name)) {
             Some(tool) => tool.run(input, self).await,
             None => "This agent has no such tool, so nothing ran.".into(),
         };
-        let text = output.text.clone();
-        let used =
-            Command::UseTool { turn: self.turn.clone(), tool: name.clone(), input: input.clone(), output };
-        Request::from(used).ask(self.outbox).await.map_err(storage_failed)?;
-        Ok(text)
+        let (turn, tool, input) = (self.turn.clone(), name.clone(), input.clone());
+        let used = Command::UseTool { turn, tool, input, output: output.clone() };
+        Request::from(used).ask(self.mailbox).await.map_err(storage_failed)?;
+        Ok(output)
     }
 }
 
@@ -155,7 +160,16 @@ impl Scope for Work<'_> {
     }
 
     async fn notes(&self, limit: usize) -> Result<Vec<Event>, StoreError> {
-        self.hub.store.events(self.latest(Shelf::Notes, limit)).await
+        let conversation = &self.turn.conversation;
+        let audiences = self.hub.read(|room| room.agent_audiences(conversation));
+        self.hub.store.events(Query::latest(audiences, conversation.clone(), Shelf::Notes, limit)).await
+    }
+
+    async fn open_ticket(&self, text: &str) -> Result<u32, String> {
+        let command = Command::OpenTicket { turn: self.turn.clone(), text: text.into() };
+        Request::from(command).ask(self.mailbox).await.map_err(|error| error.to_string())?;
+        let ticket = self.hub.read(|room| Some(room.case(&self.turn.conversation)?.ticket.as_ref()?.id));
+        ticket.ok_or_else(|| "The team has closed this conversation.".into())
     }
 }
 
@@ -186,7 +200,7 @@ impl Progress for Call<'_> {
     fn usage(&mut self, so_far: Usage) {
         let usage = so_far.since(self.reported);
         self.reported = self.reported + usage;
-        Request::from(Command::Spend { turn: self.work.turn.clone(), usage }).tell(self.work.outbox);
+        Request::from(Command::Spend { turn: self.work.turn.clone(), usage }).tell(self.work.mailbox);
     }
 }
 

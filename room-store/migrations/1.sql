@@ -8,11 +8,20 @@ CREATE TABLE events (
     round        INTEGER,
     parent       INTEGER,
     fact         TEXT    NOT NULL, -- JSON
+    files        TEXT,             -- JSON: their names and sizes; may be erased
     text         TEXT,             -- last, so that filtering never reads it; may be erased
     UNIQUE (room, seq)
 ) STRICT;
 
 CREATE INDEX events_by_shelf ON events (room, conversation, shelf, seq) WHERE shelf IS NOT NULL;
+
+CREATE TABLE files (
+    room    TEXT    NOT NULL,
+    seq     INTEGER NOT NULL,
+    place   INTEGER NOT NULL, -- among its event's files
+    content BLOB    NOT NULL,
+    UNIQUE (room, seq, place)
+) STRICT;
 
 CREATE TABLE receipts (
     room   TEXT    NOT NULL,

@@ -1,5 +1,6 @@
 //! Stores a room's log in SQLite.
 
+mod erase;
 mod read;
 mod write;
 
@@ -11,7 +12,7 @@ use async_trait::async_trait;
 use jiff::civil::Date;
 use room_core::access::Audiences;
 use room_core::port::{Batch, Key, Query, Store, StoreError, Total};
-use room_core::{Event, Seq, Shelf, State};
+use room_core::{ConversationId, Event, Seq, Shelf, State};
 use rusqlite::Connection;
 use rusqlite_migration::{M, MigrationDefinitionError, Migrations};
 
@@ -90,6 +91,18 @@ impl Store for Sqlite {
 
     async fn events(&self, query: Query) -> Result<Vec<Event>, StoreError> {
         on(&self.reader, move |connection| read::events(connection, &query)).await
+    }
+
+    async fn file(&self, event: Seq, index: usize) -> Result<Option<Arc<[u8]>>, StoreError> {
+        on(&self.reader, move |connection| read::file(connection, event, index)).await
+    }
+
+    async fn erase(&self, conversation: ConversationId, before: Seq) -> Result<(), StoreError> {
+        on(&self.writer, move |connection| {
+            erase::bodies(connection, &conversation, before)?;
+            erase::leftovers(connection)
+        })
+        .await
     }
 
     async fn snapshot(&self) -> Result<Option<State>, StoreError> {

@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use jiff::Timestamp;
 use jiff::civil::Date;
 use room_core::access::Audiences;
@@ -15,10 +17,11 @@ pub fn events(connection: &Connection, query: &Query) -> Result<Vec<Event>, Fail
     // Plain equalities, where they are asked for, let SQLite use the index.
     let conversation = if query.conversation.is_some() { "conversation = ?3" } else { "?3 IS NULL" };
     let shelf = if query.shelf.is_some() { "shelf = ?4" } else { "?4 IS NULL" };
+    let among = if query.among.is_some() { "seq IN (SELECT value FROM json_each(?7))" } else { "?7 IS NULL" };
     let order = if query.latest { "DESC" } else { "ASC" };
     let mut select = connection.prepare_cached(&format!(
-        "SELECT seq, at_nanos, audience, conversation, round, parent, fact, text FROM events
-         WHERE room = ?1 AND {VISIBLE} AND {conversation} AND {shelf} AND seq > ?5 AND seq < ?6
+        "SELECT seq, at_nanos, audience, conversation, round, parent, fact, text, files FROM events
+         WHERE room = ?1 AND {VISIBLE} AND {conversation} AND {shelf} AND {among} AND seq > ?5 AND seq < ?6
          ORDER BY seq {order}"
     ))?;
     let mut rows = select.query(params![
@@ -28,6 +31,7 @@ pub fn events(connection: &Connection, query: &Query) -> Result<Vec<Event>, Fail
         query.shelf.map(shelf_name),
         signed(query.after.0),
         signed(query.before.0),
+        query.among.as_ref().map(serde_json::to_string).transpose()?,
     ])?;
     let (mut events, mut bytes) = (Vec::new(), 0);
     while events.len() < query.limit
@@ -55,7 +59,15 @@ fn event(row: &Row<'_>) -> Result<Event, Failure> {
         },
         fact: serde_json::from_str(row.get_ref(6)?.as_str()?)?,
         text: text(7)?.map(Into::into),
+        files: text(8)?.map(serde_json::from_str).transpose()?.unwrap_or_default(),
     })
+}
+
+pub fn file(connection: &Connection, event: Seq, index: usize) -> Result<Option<Arc<[u8]>>, Failure> {
+    let mut select =
+        connection.prepare_cached("SELECT content FROM files WHERE room = ? AND seq = ? AND place = ?")?;
+    let key = (ROOM, signed(event.0), signed(index as u64));
+    Ok(select.query_one(key, |row| Ok(row.get_ref(0)?.as_blob()?.into())).optional()?)
 }
 
 pub fn snapshot(connection: &Connection) -> Result<Option<State>, Failure> {

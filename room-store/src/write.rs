@@ -20,7 +20,7 @@ pub fn append(connection: &mut Connection, expected: Seq, batch: &Batch) -> Resu
         }
     }
     for (key, seq) in &batch.receipts {
-        let mut insert = transaction.prepare_cached("INSERT INTO receipts VALUES (?, ?, ?, ?)")?;
+        let mut insert = transaction.prepare_cached("REPLACE INTO receipts VALUES (?, ?, ?, ?)")?;
         insert.execute((ROOM, &*key.author, &key.key, signed(seq.0)))?;
     }
     if let Some(state) = &batch.snapshot {
@@ -30,8 +30,8 @@ pub fn append(connection: &mut Connection, expected: Seq, batch: &Batch) -> Resu
 }
 
 fn insert(connection: &Connection, event: &Event) -> Result<(), Failure> {
-    let Event { seq, at, place, fact, text } = event;
-    connection.prepare_cached("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(
+    let Event { seq, at, place, fact, text, files } = event;
+    connection.prepare_cached("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(
         params![
             ROOM,
             signed(seq.0),
@@ -42,9 +42,16 @@ fn insert(connection: &Connection, event: &Event) -> Result<(), Failure> {
             place.round.map(|round| signed(round.0)),
             place.parent.map(|parent| signed(parent.0)),
             serde_json::to_string(fact)?,
+            (!files.is_empty()).then(|| serde_json::to_string(files)).transpose()?,
             text.as_deref(),
         ],
     )?;
+    for (index, file) in (0..).zip(files) {
+        if let Some(content) = &file.content {
+            let mut insert = connection.prepare_cached("INSERT INTO files VALUES (?, ?, ?, ?)")?;
+            insert.execute((ROOM, signed(seq.0), signed(index), &**content))?;
+        }
+    }
     Ok(())
 }
 

@@ -18,7 +18,9 @@ fn id(name: &str) -> ParticipantId {
 /// Claude answers the owner twice, for a price; codex answers a customer, for none.
 fn history() -> (Room, Vec<Event>) {
     let now = "2027-01-02T10:00:00.123456789Z".parse().unwrap();
-    let mut room = Room::new("routes.customer = 'codex'".parse::<room_core::Settings>().unwrap());
+    let mut room = Room::new(
+        "routes.customer = 'codex'\ndesk.burst_seconds = 0".parse::<room_core::Settings>().unwrap(),
+    );
     let mut log = Vec::new();
     for (person, role) in [("cleo", Role::Customer), ("mel", Role::Member)] {
         let (kind, digest) = (CredentialKind::Token, Digest::of(person));
@@ -41,7 +43,8 @@ fn history() -> (Room, Vec<Event>) {
         let (turn, usage) =
             (room.running().next().unwrap().clone(), Usage { input_tokens: 5, output_tokens: 1, cost_usd });
         log.extend(
-            room.decide(now, Command::Finish { turn, usage, result: Ok(format!("re {text}")) }).unwrap(),
+            room.decide(now, Command::Finish { turn, usage, result: Ok(format!("re {text}").into()) })
+                .unwrap(),
         );
     }
     (room, log)
@@ -107,10 +110,13 @@ async fn totals_inherit_their_audience_and_keep_an_unknown_cost_unknown() {
 async fn a_batch_is_stored_whole_at_the_expected_end_or_not_at_all() {
     let folder = TempDir::new().unwrap();
     let (store, room, log) = filled(&folder).await;
-    let events = vec![Event { seq: room.seq().next(), ..log[0].clone() }];
+    let events = vec![Event { seq: room.seq().next(), ..log[0].clone() }; 2];
     let batch = Arc::new(Batch { events, receipts: vec![(key("owner"), Seq(1))], snapshot: None });
     assert_eq!(store.append(Seq(1), batch.clone()).await, Err(StoreError::Moved));
-    assert!(matches!(store.append(room.seq(), batch).await, Err(StoreError::Failed(_))), "the key is used");
+    assert!(
+        matches!(store.append(room.seq(), batch).await, Err(StoreError::Failed(_))),
+        "a seq is there twice"
+    );
     assert_eq!(store.events(Query::new(Audiences::everything())).await.unwrap(), log);
 }
 

@@ -2,16 +2,21 @@ use std::time::Duration;
 
 use futures_util::{Stream, StreamExt};
 use reqwest::header::{AUTHORIZATION, HeaderValue};
+use reqwest::multipart::{Form, Part};
 use reqwest::{Method, RequestBuilder, Url};
 use room_core::api::{
-    self, Event, Events, Frame, Link, NewMessage, NewToken, Overview, Stored, Token, UsageReport,
+    self, Approval, Approvals, Decision, Event, Events, Forgotten, Frame, Inbox, Link, NewMessage, NewToken,
+    Overview, Stored, Token, UsageReport,
 };
-use room_core::{ConversationId, Seq};
+use room_core::approval::ApprovalId;
+use room_core::{ConversationId, ParticipantId, Seq};
 use serde::de::DeserializeOwned;
 use tokio_tungstenite::tungstenite::client::IntoClientRequest;
 use tokio_tungstenite::tungstenite::{self, Message};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
+/// For uploads, and for erasing, which rewrites the database.
+const LONG_TIMEOUT: Duration = Duration::from_secs(600);
 
 pub struct Client {
     http: reqwest::Client,
@@ -60,7 +65,35 @@ impl Client {
         message: &NewMessage,
     ) -> Result<Seq, ClientError> {
         let request = self.request(Method::POST, &format!("conversations/{conversation}/messages"));
-        Ok(self.call::<Stored>(request.json(message)).await?.seq)
+        let request = if message.files.is_empty() {
+            request.json(message)
+        } else {
+            request.multipart(form(message)).timeout(LONG_TIMEOUT)
+        };
+        Ok(self.call::<Stored>(request).await?.seq)
+    }
+
+    pub async fn approvals(&self) -> Result<Vec<Approval>, ClientError> {
+        Ok(self.call::<Approvals>(self.request(Method::GET, "approvals")).await?.approvals)
+    }
+
+    pub async fn decide(&self, id: ApprovalId, decision: &Decision) -> Result<Seq, ClientError> {
+        Ok(self
+            .call::<Stored>(self.request(Method::POST, &format!("approvals/{id}")).json(decision))
+            .await?
+            .seq)
+    }
+
+    pub async fn inbox(&self) -> Result<Inbox, ClientError> {
+        self.call(self.request(Method::GET, "inbox")).await
+    }
+
+    pub async fn forget(&self, customer: &ParticipantId) -> Result<Forgotten, ClientError> {
+        self.call(self.request(Method::DELETE, &format!("customers/{customer}")).timeout(LONG_TIMEOUT)).await
+    }
+
+    pub async fn telegram_link(&self) -> Result<String, ClientError> {
+        Ok(self.call::<Link>(self.request(Method::POST, "telegram/links")).await?.url)
     }
 
     /// One page. The log is over when a page is empty.
@@ -125,4 +158,20 @@ impl Client {
     fn unreachable(&self) -> ClientError {
         ClientError::Unreachable(self.base.clone())
     }
+}
+
+fn form(message: &NewMessage) -> Form {
+    let fields = [
+        ("text", Some(message.text.clone())),
+        ("key", message.key.clone()),
+        ("parent", message.parent.map(|it| it.to_string())),
+    ];
+    let fields = fields.into_iter().filter_map(|(name, value)| Some((name, Part::text(value?))));
+    let files = message.files.iter().map(|file| {
+        (
+            "file",
+            Part::bytes(file.content.as_deref().unwrap_or_default().to_vec()).file_name(file.name.clone()),
+        )
+    });
+    fields.chain(files).fold(Form::new(), |form, (name, part)| form.part(name, part))
 }

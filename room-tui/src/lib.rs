@@ -1,7 +1,9 @@
 //! The client of Room's API, and how its events read in a terminal. It knows nothing but the public API.
 
+mod card;
 mod client;
 mod transcript;
 
+pub use card::card;
 pub use client::{Client, ClientError};
 pub use transcript::{Transcript, harmless};

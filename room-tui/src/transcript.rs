@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use jiff::tz::TimeZone;
-use room_core::api::{Event, Frame, Kind, Signal, TurnState};
+use room_core::api::{ApprovalState, Event, Frame, Kind, Signal, TurnState};
 use room_core::turn::Outcome;
 use room_core::{NoticeKind, ParticipantId, Seq};
 
@@ -54,7 +54,9 @@ impl Transcript {
 
     fn take_event(&mut self, event: &Event) -> String {
         let line = self.news(event).map(|line| line + "\n");
-        if let Kind::Message { turn: Some(turn), .. } | Kind::Turn { turn, spent: Some(_), .. } = event.kind
+        if let Kind::Message { turn: Some(turn), .. }
+        | Kind::Approval { turn: Some(turn), .. }
+        | Kind::Turn { turn, spent: Some(_), .. } = event.kind
             && let Some((agent, draft)) = self.drafts.remove(&turn)
             && self.writing.take_if(|writing| *writing == turn).is_some()
         {
@@ -72,6 +74,8 @@ impl Transcript {
     fn news(&mut self, event: &Event) -> Option<String> {
         let line = match event.kind {
             Kind::Message { turn: Some(_), .. }
+            | Kind::Approval { turn: Some(_), .. }
+            | Kind::Ticket { .. }
             | Kind::Tool { .. }
             | Kind::Turn { state: TurnState::Ended(Outcome::Silent), .. } => return Some(describe(event)),
             Kind::Turn { state: TurnState::Ended(Outcome::Stopped), .. } => {
@@ -92,8 +96,22 @@ impl Transcript {
     }
 }
 
+/// Each with where the API serves it.
+pub(crate) fn files(event: &Event) -> String {
+    let files = event.files.iter().enumerate().map(|(index, file)| match file.lost {
+        Some(_) => format!(" [{}: not kept]", harmless(&file.name)),
+        None => format!(" [{}: files/{}/{index}]", harmless(&file.name), event.seq),
+    });
+    files.collect()
+}
+
+/// A word of the API, such as `approved`.
+fn word(value: impl serde::Serialize) -> String {
+    serde_json::to_string(&value).unwrap_or_default().replace('"', "")
+}
+
 fn describe(event: &Event) -> String {
-    let text = harmless(event.text.as_deref().unwrap_or_default().trim_end());
+    let text = harmless(event.text.as_deref().unwrap_or_default().trim_end()) + &files(event);
     match &event.kind {
         Kind::Message { author, label: Some(label), .. } => format!("{author}: {text} ({label})"),
         Kind::Message { author, .. } | Kind::Command { author } => format!("{author}: {text}"),
@@ -114,10 +132,30 @@ fn describe(event: &Event) -> String {
         }
         Kind::Tool { agent, tool, .. } => format!("· {agent} used {}: {text}", harmless(tool)),
         Kind::Note { agent } => format!("· {agent} noted: {text}"),
+        Kind::Approval { id, kind, state: ApprovalState::Pending, by, .. } => {
+            format!("{}: {text} ({} {id}, to approve)", by.as_deref().unwrap_or("room"), word(kind))
+        }
+        Kind::Approval { id, state, by, .. } => {
+            format!(
+                "· approval {id}: {}{}",
+                word(state),
+                by.as_ref().map(|by| format!(" ({by})")).unwrap_or_default()
+            )
+        }
+        Kind::Delivery { state } => format!("· the reply: {}", word(state)),
+        Kind::Desk { action, by } => format!("· {} by {by}", word(action)),
+        Kind::Ticket { id, agent } => format!("· ticket {id}, by {agent}: {text}"),
+        Kind::Learned => "· an entry was added to the answer base".into(),
+        Kind::Forgotten { by } => format!("· {by} erased the conversation"),
+        Kind::Setting { key, value: Some(value), .. } => {
+            format!("· {key} is now {}", harmless(&value.to_string()))
+        }
+        Kind::Setting { key, .. } => format!("· {key} is as in room.toml again"),
         Kind::RoundEnded => "· the round ended".into(),
         Kind::Role { person, role } => format!("· {person} has the role {role}"),
         Kind::Removed { person } => format!("· {person} was removed"),
-        Kind::Opened => "· the conversation was opened".into(),
+        Kind::Opened if text.is_empty() => "· the conversation was opened".into(),
+        Kind::Opened => format!("· the conversation was opened by {text}"),
         Kind::Admitted { person } => format!("· {person} was admitted"),
     }
 }

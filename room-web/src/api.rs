@@ -3,19 +3,23 @@
 use axum::body::Bytes;
 use axum::extract::rejection::{BytesRejection, PathRejection, QueryRejection};
 use axum::extract::ws::rejection::WebSocketUpgradeRejection;
-use axum::extract::{Path, Query, State, WebSocketUpgrade};
+use axum::extract::{DefaultBodyLimit, Path, Query, Request, State, WebSocketUpgrade};
 use axum::http::StatusCode;
 use axum::response::Response;
-use axum::routing::{get, post};
+use axum::routing::{delete, get, post};
 use axum::{Json, Router};
-use room_core::Seq;
 use room_core::access::CredentialKind;
-use room_core::api::{Event, Events, Link, NewMessage, NewToken, Overview, Stored, Token, UsageReport};
+use room_core::api::{
+    Approvals, BotStatus, Decision, Event, Events, Forgotten, Inbox, Link, NewToken, Overview, Stored, Token,
+    UsageReport,
+};
+use room_core::approval::{ApprovalId, Choice, Verdict};
+use room_core::{MAX_UPLOAD_BYTES, Seq};
 use serde::Deserialize;
 
 use crate::error::Problem;
 use crate::guard::Visitor;
-use crate::{App, socket};
+use crate::{App, MAX_REQUEST_BYTES, files, socket};
 
 const DEFAULT_PAGE: usize = 1000;
 const MAX_PAGE: usize = 10_000;
@@ -23,6 +27,7 @@ const MAX_PAGE: usize = 10_000;
 type Answer<T> = Result<Json<T>, Problem>;
 /// JSON, whatever the `Content-Type` says. It is the `Origin` check that keeps other sites' forms out.
 type Body = Result<Bytes, BytesRejection>;
+type Named<T> = Result<Path<T>, PathRejection>;
 type Asked = Result<Query<Options>, QueryRejection>;
 
 #[derive(Deserialize)]
@@ -36,12 +41,21 @@ struct Options {
 pub(crate) fn routes() -> Router<App> {
     Router::new()
         .route("/room", get(overview))
-        .route("/conversations/{id}/messages", post(post_message))
+        .route(
+            "/conversations/{id}/messages",
+            post(post_message).layer(DefaultBodyLimit::max(MAX_UPLOAD_BYTES + MAX_REQUEST_BYTES)),
+        )
+        .route("/files/{seq}/{index}", get(file))
+        .route("/approvals", get(approvals))
+        .route("/approvals/{id}", post(decide))
+        .route("/inbox", get(inbox))
+        .route("/customers/{id}", delete(forget))
         .route("/events", get(events))
         .route("/ws", get(subscribe))
         .route("/usage", get(usage))
         .route("/tokens", post(new_token))
         .route("/links", post(new_link))
+        .route("/telegram/links", post(new_telegram_link))
         .method_not_allowed_fallback(async || {
             Problem::new(StatusCode::METHOD_NOT_ALLOWED, "This route takes another method. See docs/api.md.")
         })
@@ -52,13 +66,34 @@ async fn overview(Visitor(seat): Visitor) -> Answer<Overview> {
     Ok(Json(seat.overview()?))
 }
 
-async fn post_message(
-    Visitor(seat): Visitor,
-    id: Result<Path<String>, PathRejection>,
-    body: Body,
-) -> Answer<Stored> {
-    let message: NewMessage = serde_json::from_slice(&body?)?;
-    Ok(Json(Stored { seq: seat.post(&id?, message).await? }))
+async fn post_message(Visitor(seat): Visitor, id: Named<String>, request: Request) -> Answer<Stored> {
+    Ok(Json(Stored { seq: seat.post(&id?, files::read_message(request).await?).await? }))
+}
+
+async fn file(Visitor(seat): Visitor, place: Named<(Seq, usize)>) -> Result<Response, Problem> {
+    let Path((seq, index)) = place?;
+    Ok(files::serve(seat.file(seq, index).await?))
+}
+
+async fn approvals(Visitor(seat): Visitor) -> Answer<Approvals> {
+    Ok(Json(Approvals { approvals: seat.approvals().await? }))
+}
+
+async fn decide(Visitor(seat): Visitor, id: Named<ApprovalId>, body: Body) -> Answer<Stored> {
+    let choice = match serde_json::from_slice(&body?)? {
+        Decision { verdict: Verdict::Approved, text } => Choice::Approve(text),
+        Decision { verdict: Verdict::Rejected, text: None } => Choice::Reject,
+        _ => return Err(Problem::malformed("`verdict` is `approved`, perhaps with a `text`, or `rejected`")),
+    };
+    Ok(Json(Stored { seq: seat.decide(*id?, choice).await? }))
+}
+
+async fn inbox(Visitor(seat): Visitor) -> Answer<Inbox> {
+    Ok(Json(seat.inbox().await?))
+}
+
+async fn forget(Visitor(seat): Visitor, id: Named<String>) -> Answer<Forgotten> {
+    Ok(Json(seat.forget(id?.parse()?).await?))
 }
 
 async fn events(Visitor(seat): Visitor, asked: Asked) -> Answer<Events> {
@@ -87,4 +122,13 @@ async fn new_token(Visitor(seat): Visitor, body: Body) -> Answer<Token> {
 
 async fn new_link(Visitor(seat): Visitor, State(app): State<App>) -> Answer<Link> {
     Ok(Json(Link { url: app.site.link(&seat).await? }))
+}
+
+async fn new_telegram_link(Visitor(seat): Visitor) -> Answer<Link> {
+    let BotStatus::On { bot } = seat.room().bot() else {
+        let problem = "The Telegram bot is not on. Put its token in `.env` as ROOM_TELEGRAM_TOKEN, and check it with `room doctor`.";
+        return Err(Problem::new(StatusCode::CONFLICT, problem));
+    };
+    let code = seat.issue(CredentialKind::Telegram, seat.person().clone(), None).await?;
+    Ok(Json(Link { url: format!("https://t.me/{bot}?start={code}") }))
 }

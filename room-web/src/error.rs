@@ -19,7 +19,7 @@ impl Problem {
         Self { status, message: message.to_string() }
     }
 
-    fn malformed(cause: impl std::fmt::Display) -> Self {
+    pub fn malformed(cause: impl std::fmt::Display) -> Self {
         Self::new(StatusCode::BAD_REQUEST, format!("The request is malformed: {cause}. See docs/api.md."))
     }
 }
@@ -35,13 +35,20 @@ impl From<Refusal> for Problem {
         let status = match refusal {
             Refusal::SignedOut | Refusal::LinkSpent => StatusCode::UNAUTHORIZED,
             Refusal::Forbidden { .. } | Refusal::OwnerStays => StatusCode::FORBIDDEN,
-            Refusal::UnknownConversation { .. } | Refusal::UnknownParticipant { .. } => StatusCode::NOT_FOUND,
-            Refusal::NameTaken(_) | Refusal::OtherRole { .. } => StatusCode::CONFLICT,
-            Refusal::TooLong => StatusCode::PAYLOAD_TOO_LARGE,
-            Refusal::TooFast { .. } => StatusCode::TOO_MANY_REQUESTS,
-            Refusal::UnknownParent | Refusal::Empty | Refusal::InvalidName(_) | Refusal::Usage(_) => {
-                StatusCode::BAD_REQUEST
+            Refusal::UnknownConversation { .. }
+            | Refusal::UnknownParticipant { .. }
+            | Refusal::UnknownApproval(_)
+            | Refusal::UnknownFile => StatusCode::NOT_FOUND,
+            Refusal::NameTaken(_) | Refusal::OtherRole { .. } | Refusal::Decided { .. } => {
+                StatusCode::CONFLICT
             }
+            Refusal::TooLong | Refusal::FilesTooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+            Refusal::TooFast { .. } => StatusCode::TOO_MANY_REQUESTS,
+            Refusal::UnknownParent
+            | Refusal::Empty
+            | Refusal::InvalidName
+            | Refusal::Usage(_)
+            | Refusal::Unread(_) => StatusCode::BAD_REQUEST,
         };
         Self::new(status, refusal)
     }

@@ -18,7 +18,7 @@ use crate::{App, Site};
 
 /// Nothing loads from elsewhere and nothing inline runs, even if markup were to slip into a message.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
-                      connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+                      media-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 
 pub(crate) async fn check(State(site): State<Site>, request: Request, next: Next) -> Response {
     let mut response = match site.refusal(request.headers()) {

@@ -3,6 +3,7 @@
 mod api;
 mod dashboard;
 mod error;
+mod files;
 mod guard;
 mod socket;
 

@@ -32,8 +32,7 @@ pub struct Doctor {
 
 impl Doctor {
     pub async fn run(self, output: Output) -> Result<ExitCode> {
-        let here = std::env::current_dir()?;
-        let folder = Folder::around(&here).unwrap_or_else(|| Folder::new(&here));
+        let folder = Folder::here()?;
         let mut builder = Builder::load(folder.path(), self.profile.as_deref())?;
         // The CLIs need somewhere to work, and a check should leave nothing behind.
         let scratch = tempfile::TempDir::with_prefix("room-doctor-")?;
@@ -58,9 +57,22 @@ impl Doctor {
             ),
         ];
         let examined = agents.iter().map(async |(id, agent)| {
-            (format!("@{id}"), self.examine(id, agent, settings).await.map_err(|it| explain(id, &it, &zone)))
+            (
+                format!("@{id}"),
+                self.examine(id, agent, settings).await.map_err(|it| explain(id, &it, &zone).to_string()),
+            )
         });
         checks.extend(join_all(examined).await);
+        checks.extend(settings.uses_answers().then(|| ("answers".into(), answers(&builder))));
+        let transcriber = builder.transcriber().map_err(|error| error.to_string()).transpose();
+        checks
+            .extend(transcriber.map(|found| ("voice".into(), found.map(|_| "its program is there".into()))));
+        let bot = match builder.bot() {
+            Ok(Some(bot)) => bot.check().await.map_err(|fault| fault.to_string()),
+            Ok(None) => Ok("off: ROOM_TELEGRAM_TOKEN is not set".into()),
+            Err(error) => Err(error.to_string()),
+        };
+        checks.push(("telegram".into(), bot));
 
         let width = checks.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
         for (name, found) in &checks {
@@ -100,4 +112,13 @@ impl Doctor {
         let spent = Tally { replies: 1, millis: start.elapsed().as_millis() as u64, usage: reply.usage };
         Ok(format!("{found}; replied in {spent}"))
     }
+}
+
+fn answers(builder: &Builder) -> Result<String, String> {
+    let path = builder.settings.answers.path.display();
+    Ok(match builder.answers.base()?.entries().len() {
+        0 => format!("{path} is missing or has no entries, so drafts have no facts to go by"),
+        1 => format!("1 entry in {path}"),
+        count => format!("{count} entries in {path}"),
+    })
 }

@@ -3,13 +3,15 @@
 use std::fs::File;
 use std::io::{ErrorKind, Write};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use clap::{Args, ValueEnum};
 use room_core::settings::Profile;
 use serde_json::json;
 
 use super::Output;
 use crate::folder::SETTINGS_FILE;
+
+const ANSWERS_FILE: &str = "answers.md";
 
 #[derive(Args)]
 pub struct Init {
@@ -31,32 +33,86 @@ enum Starter {
     Atendimento,
 }
 
+const NEXT_FOR_SUPPORT: &str = "
+1. Write your answers in answers.md.
+2. Send /newbot to @BotFather on Telegram, and put the token in .env: ROOM_TELEGRAM_TOKEN=...
+3. Start the room with `room`, and link your own account with `room open --telegram`.
+
+A personal subscription's terms may not cover serving other people. To switch to a key, put it in .env, and under
+[agents.claude] in room.toml write: api_key_env = \"ANTHROPIC_API_KEY\"";
+
+const NEXT_IN_PORTUGUESE: &str = "
+1. Escreva suas respostas em answers.md.
+2. Envie /newbot ao @BotFather no Telegram e ponha o token no .env: ROOM_TELEGRAM_TOKEN=...
+3. Inicie a sala com `room` e vincule sua conta com `room open --telegram`.
+
+Os termos de uma assinatura pessoal podem não cobrir o atendimento a outras pessoas. Para usar uma chave, ponha-a no
+.env e escreva em [agents.claude] no room.toml: api_key_env = \"ANTHROPIC_API_KEY\"";
+
+/// What is written in one language.
+struct Texts {
+    language: &'static str,
+    wrote: &'static str,
+    start: &'static str,
+    short: &'static str,
+    support: &'static str,
+    answers: &'static str,
+    next_for_support: &'static str,
+}
+
+const ENGLISH: Texts = Texts {
+    language: "en",
+    wrote: "Wrote",
+    start: " Start the room with `room`.",
+    short: include_str!("starters/en.toml"),
+    support: include_str!("starters/support.en.toml"),
+    answers: include_str!("starters/answers.en.md"),
+    next_for_support: NEXT_FOR_SUPPORT,
+};
+
+const PORTUGUESE: Texts = Texts {
+    language: "pt",
+    wrote: "Criado:",
+    start: " Inicie a sala com `room`.",
+    short: include_str!("starters/pt.toml"),
+    support: include_str!("starters/support.pt.toml"),
+    answers: include_str!("starters/answers.pt.md"),
+    next_for_support: NEXT_IN_PORTUGUESE,
+};
+
 impl Init {
     pub fn run(self, output: Output) -> Result<()> {
-        let (english, portuguese) =
-            (("en", include_str!("starters/en.toml")), ("pt", include_str!("starters/pt.toml")));
-        let (profile, (language, short)) = match self.profile {
-            Starter::Personal => (Profile::Personal, english),
-            Starter::Support => (Profile::Support, english),
-            Starter::Team => (Profile::Team, english),
-            Starter::Pessoa => (Profile::Personal, portuguese),
-            Starter::Atendimento => (Profile::Support, portuguese),
+        let (profile, texts) = match self.profile {
+            Starter::Personal => (Profile::Personal, ENGLISH),
+            Starter::Support => (Profile::Support, ENGLISH),
+            Starter::Team => (Profile::Team, ENGLISH),
+            Starter::Pessoa => (Profile::Personal, PORTUGUESE),
+            Starter::Atendimento => (Profile::Support, PORTUGUESE),
         };
+        let is_support = profile == Profile::Support;
         let text = match self.full {
-            true => profile.text().replace("language = \"en\"", &format!("language = \"{language}\"")),
-            false => short.replace("PROFILE", profile.name()),
+            true => {
+                profile.text().replace("language = \"en\"", &format!("language = \"{}\"", texts.language))
+            }
+            false if is_support => texts.support.into(),
+            false => texts.short.replace("PROFILE", profile.name()),
         };
-        File::create_new(SETTINGS_FILE).and_then(|mut file| file.write_all(text.as_bytes())).map_err(
-            |error| match error.kind() {
-                ErrorKind::AlreadyExists => {
-                    anyhow!("{SETTINGS_FILE} exists already. Edit it, or move it away first.")
-                }
-                _ => anyhow!("{SETTINGS_FILE} cannot be written: {error}."),
-            },
-        )?;
-        Ok(output.line(
-            &json!({ "file": SETTINGS_FILE }),
-            format!("Wrote {SETTINGS_FILE}. Start the room with `room`."),
-        )?)
+        ensure!(
+            create(SETTINGS_FILE, &text)?,
+            "{SETTINGS_FILE} exists already. Edit it, or move it away first."
+        );
+        let answers = (is_support && create(ANSWERS_FILE, texts.answers)?).then_some(ANSWERS_FILE);
+        let files: Vec<&str> = [SETTINGS_FILE].into_iter().chain(answers).collect();
+        let next = if is_support { &format!("\n{}", texts.next_for_support) } else { texts.start };
+        Ok(output.line(&json!({ "files": files }), format!("{} {}.{next}", texts.wrote, files.join(", ")))?)
+    }
+}
+
+/// Gives whether the file is new. One that is there is left as it is.
+fn create(name: &str, text: &str) -> Result<bool> {
+    match File::create_new(name).and_then(|mut file| file.write_all(text.as_bytes())) {
+        Ok(()) => Ok(true),
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(false),
+        Err(error) => Err(anyhow!("{name} cannot be written: {error}.")),
     }
 }

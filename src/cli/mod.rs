@@ -1,6 +1,7 @@
 //! The command line.
 
 mod connect;
+mod desk;
 mod doctor;
 mod init;
 mod talk;
@@ -15,6 +16,7 @@ use clap::{Parser, Subcommand};
 use qrcode::QrCode;
 use qrcode::render::unicode::Dense1x2;
 use room_core::api::{Link, NewToken, Token};
+use room_core::approval::Verdict;
 use room_core::{ParticipantId, Role};
 use room_tui::harmless;
 use serde::Serialize;
@@ -48,6 +50,9 @@ enum Command {
         /// Draw it as a QR code too, for a phone
         #[arg(long)]
         qr: bool,
+        /// Print a t.me link instead, which links your Telegram account
+        #[arg(long)]
+        telegram: bool,
     },
     /// Write a room.toml to start from
     Init(init::Init),
@@ -60,6 +65,21 @@ enum Command {
     Send(talk::Send),
     /// Print every event that you may see, oldest first
     Log(talk::Log),
+    /// List what awaits approval
+    Approvals,
+    /// Approve a draft or a request
+    Approve {
+        number: u32,
+        /// Approve this text in its place; `-` reads it from standard input
+        #[arg(long, allow_hyphen_values = true)]
+        text: Option<String>,
+    },
+    /// Reject a draft or a request
+    Reject { number: u32 },
+    /// Try the answer base
+    Answers(desk::Answers),
+    /// Erase a customer's text and files, for good
+    Forget { customer: ParticipantId },
     /// Show what the agents have used, by day
     Usage {
         #[arg(long, default_value_t = 7)]
@@ -72,7 +92,7 @@ enum Command {
         #[arg(long)]
         role: Option<Role>,
     },
-    /// Check the settings and each agent
+    /// Check the settings, each agent, the answer base and the bot
     Doctor(doctor::Doctor),
 }
 
@@ -138,11 +158,16 @@ async fn run(command: Command, output: Output) -> Result<ExitCode> {
             let address = SocketAddr::new(ip, port.or(its_port).unwrap_or(DEFAULT_PORT));
             host(Builder::load(".", profile.as_deref())?, address, output.json, async |_| Ok(())).await?;
         }
-        Command::Open { qr } => open(qr, output).await?,
+        Command::Open { qr, telegram } => open(qr, telegram, output).await?,
         Command::Init(init) => init.run(output)?,
         Command::Demo { port } => demo::run(port).await?,
         Command::Send(send) => return send.run(output).await,
         Command::Log(log) => log.run(output).await?,
+        Command::Approvals => desk::approvals(output).await?,
+        Command::Approve { number, text } => desk::decide(number, Verdict::Approved, text, output).await?,
+        Command::Reject { number } => desk::decide(number, Verdict::Rejected, None, output).await?,
+        Command::Answers(answers) => answers.run(output)?,
+        Command::Forget { customer } => desk::forget(&customer, output).await?,
         Command::Usage { days } => usage::print(&connect()?.usage(days).await?, output)?,
         Command::Token { name, role } => {
             let token = connect()?.token(&NewToken { name: name.to_string(), role }).await?;
@@ -153,8 +178,9 @@ async fn run(command: Command, output: Output) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-async fn open(qr: bool, output: Output) -> Result<()> {
-    let url = connect()?.link().await?;
+async fn open(qr: bool, telegram: bool, output: Output) -> Result<()> {
+    let client = connect()?;
+    let url = if telegram { client.telegram_link().await? } else { client.link().await? };
     let mut text = harmless(&url);
     if qr {
         // Black on white whatever the terminal's colours, since not every camera reads an inverted code.

@@ -1,7 +1,9 @@
 //! `room send` and `room log`.
 
+use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -9,8 +11,11 @@ use clap::Args;
 use jiff::tz::TimeZone;
 use room_core::api::{Event, Frame, Kind, NewMessage, Signal, Stored, TurnState};
 use room_core::turn::Outcome;
-use room_core::{ConversationId, MAX_MESSAGE_BYTES, Refusal, Seq};
-use room_tui::{ClientError, Transcript};
+use room_core::{
+    Attachment, ConversationId, MAX_FILE_BYTES, MAX_FILES, MAX_MESSAGE_BYTES, MAX_UPLOAD_BYTES, Phrase,
+    Refusal, Seq,
+};
+use room_tui::{ClientError, Transcript, harmless};
 
 use super::Output;
 use super::connect::{connect, follow};
@@ -18,11 +23,14 @@ use super::connect::{connect, follow};
 #[derive(Args)]
 pub struct Send {
     /// The message; `-` reads it from standard input. Put `--` before one that starts with a dash
-    #[arg(required = true)]
+    #[arg(required_unless_present = "files")]
     text: Vec<String>,
     /// [default: general]
     #[arg(long = "in", value_name = "CONVERSATION")]
     conversation: Option<ConversationId>,
+    /// Attach a file; may be given more than once
+    #[arg(long = "file", value_name = "FILE")]
+    files: Vec<PathBuf>,
     /// Reply to this message, as numbered by `room log`
     #[arg(long, value_name = "SEQ")]
     reply_to: Option<u64>,
@@ -45,7 +53,13 @@ impl Send {
                 .next()
                 .context("You are in no conversation.")?,
         };
-        let message = NewMessage { parent: self.reply_to.map(Seq), ..text.into() };
+        let files: Vec<_> = self.files.iter().map(|path| read_file(path)).collect::<Result<_>>()?;
+        ensure!(
+            files.len() <= MAX_FILES
+                && files.iter().map(|it| it.size).sum::<u64>() <= MAX_UPLOAD_BYTES as u64,
+            Refusal::FilesTooLarge
+        );
+        let message = NewMessage { parent: self.reply_to.map(Seq), files, ..text.into() };
         let seq = client.post(&conversation, &message).await?;
         if output.json && !self.wait {
             output.line(&Stored { seq }, "")?;
@@ -61,6 +75,9 @@ impl Send {
             })?,
         };
         events.retain(|event| event.round == Some(seq));
+        for file in events.iter().flat_map(|event| &event.files) {
+            file.lost.iter().for_each(|loss| eprintln!("{}: {}", harmless(&file.name), Phrase::from(*loss)));
+        }
         let mut round = Round { seq, output, transcript: Transcript::default(), went_wrong: false };
         if self.wait && events.iter().any(|event| matches!(event.kind, Kind::Turn { .. })) {
             follow(seq.previous(), |frame| round.show(frame)).await?;
@@ -75,7 +92,16 @@ impl Send {
     }
 }
 
-fn read_stdin() -> Result<String> {
+fn read_file(path: &Path) -> Result<Attachment> {
+    let mut content = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut content))
+        .map_err(|error| anyhow!("{} cannot be read: {error}.", path.display()))?;
+    ensure!(content.len() <= MAX_FILE_BYTES, "{}: {}", path.display(), Refusal::FilesTooLarge);
+    Ok(Attachment::new(&path.to_string_lossy(), content))
+}
+
+pub fn read_stdin() -> Result<String> {
     let mut bytes = Vec::new();
     io::stdin().take(MAX_MESSAGE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     ensure!(bytes.len() <= MAX_MESSAGE_BYTES, Refusal::TooLong);

@@ -191,7 +191,7 @@ async fn a_token_and_standard_input_post_as_that_person() {
     assert!(send.wait().await.unwrap().success());
 
     let (_, log) = run(&project, &["log", "--in", "cleo", "--json"]).await;
-    let event: serde_json::Value = serde_json::from_str(&log).unwrap();
+    let event: serde_json::Value = serde_json::from_str(log.lines().last().unwrap()).unwrap();
     assert_eq!((&event["author"], &event["text"]), (&"cleo".into(), &"two\nlines".into()));
     assert!(run(&project, &["log"]).await.1.ends_with("#cleo cleo: two\n    lines\n"));
     assert_eq!(outcome(project.room(&["usage"]).env("ROOM_TOKEN", token.trim())).await.0, 1);

@@ -11,7 +11,7 @@ use room::core::port::{
     Batch, Engine, Failure, Key, Progress, Prompt, Query, Reply, Store, StoreError, Total,
 };
 use room::core::settings::Agent;
-use room::core::{Event, Seq, Settings, State};
+use room::core::{ConversationId, Event, Seq, Settings, State};
 use room::runtime::Error;
 use room::store::Sqlite;
 use tempfile::TempDir;
@@ -53,6 +53,14 @@ impl Store for Watched {
 
     async fn events(&self, query: Query) -> Result<Vec<Event>, StoreError> {
         self.store.events(query).await.inspect(|page| _ = self.events_read.fetch_add(page.len(), SeqCst))
+    }
+
+    async fn file(&self, event: Seq, index: usize) -> Result<Option<Arc<[u8]>>, StoreError> {
+        self.store.file(event, index).await
+    }
+
+    async fn erase(&self, conversation: ConversationId, before: Seq) -> Result<(), StoreError> {
+        self.store.erase(conversation, before).await
     }
 
     async fn snapshot(&self) -> Result<Option<State>, StoreError> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{ConversationId, ParticipantId, Refusal, Role, Room};
+use crate::{ConversationId, ParticipantId, Place, Refusal, Role, Room};
 
 /// A path such as `shared/general/`. Holding a prefix of it, such as `shared/`, lets a viewer in.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -19,8 +19,26 @@ impl Audience {
     }
 
     /// Members and above.
-    pub(crate) fn team() -> Self {
+    pub fn team() -> Self {
         Self::from("team/")
+    }
+
+    pub(crate) fn owners() -> Self {
+        Self::from("owners/")
+    }
+
+    /// Approvers and above. It also holds what the team writes about each customer.
+    pub(crate) fn desk() -> Self {
+        Self::from("desk/")
+    }
+
+    pub(crate) fn desk_of(conversation: &ConversationId) -> Self {
+        Self::under("desk", conversation)
+    }
+
+    /// Holds what each customer sees.
+    pub(crate) fn customers() -> Self {
+        Self::from("customer/")
     }
 
     /// One person, and the owner.
@@ -30,6 +48,10 @@ impl Audience {
 
     pub fn is_personal(&self) -> bool {
         self.0.starts_with("person/")
+    }
+
+    pub fn is_shared(&self) -> bool {
+        self.0.starts_with("shared/")
     }
 
     pub fn as_str(&self) -> &str {
@@ -63,23 +85,36 @@ impl Audiences {
     }
 }
 
+impl FromIterator<Audience> for Audiences {
+    fn from_iter<T: IntoIterator<Item = Audience>>(held: T) -> Self {
+        Self(held.into_iter().collect())
+    }
+}
+
 impl Room {
-    /// Who reads what is written in a conversation. In a customer's, only the customer's own words are
-    /// theirs to see: agents and the team write for the desk.
+    /// Who reads what is written in a conversation. In a customer's, only the customer's own words and
+    /// what is sent to them are theirs to see: agents and the team write for the desk.
     pub(crate) fn audience(&self, conversation: &ConversationId, by_customer: bool) -> Audience {
-        let circle = match self.state.roster.customer_of(conversation) {
-            None => "shared",
-            Some(_) if by_customer => "customer",
-            Some(_) => "desk",
-        };
-        Audience::under(circle, conversation)
+        match self.customer_of(conversation) {
+            None => Audience::under("shared", conversation),
+            Some(_) if by_customer => Audience::under("customer", conversation),
+            Some(_) => Audience::desk_of(conversation),
+        }
+    }
+
+    pub(crate) fn place(&self, conversation: &ConversationId) -> Place {
+        Place::at(conversation, self.audience(conversation, false))
+    }
+
+    pub(crate) fn place_for_customer(&self, conversation: &ConversationId) -> Place {
+        Place::at(conversation, self.audience(conversation, true))
     }
 
     /// What a person may see now.
     pub fn audiences(&self, person: &ParticipantId) -> Result<Audiences, Refusal> {
         let circles = |names: &[&str]| names.iter().copied().map(Audience::from).collect();
         let mut held: Vec<_> = match self.role(person)? {
-            Role::Owner => circles(&["team/", "shared/", "customer/", "desk/", "person/"]),
+            Role::Owner => circles(&["team/", "shared/", "customer/", "desk/", "owners/", "person/"]),
             Role::Approver => circles(&["team/", "shared/", "customer/", "desk/"]),
             Role::Member => circles(&["team/", "shared/"]),
             Role::Guest => {
@@ -94,6 +129,11 @@ impl Room {
     /// What an agent may draw on in a conversation: only what every reader of its reply may see.
     pub fn agent_audiences(&self, conversation: &ConversationId) -> Audiences {
         Audiences(vec![self.audience(conversation, false), self.audience(conversation, true)])
+    }
+
+    /// What a customer wrote, and what was sent to them.
+    pub fn seen_by_customer(&self, conversation: &ConversationId) -> Audiences {
+        Audiences(vec![Audience::under("customer", conversation)])
     }
 
     /// Whether a viewer may see anything of a conversation.

@@ -8,7 +8,7 @@ use sha2::{Digest as _, Sha256};
 
 use super::Audience;
 use crate::room::Decision;
-use crate::{Event, Fact, ParticipantId, Refusal, Role, Room};
+use crate::{Event, Fact, ParticipantId, Refusal, Role, Room, phrase};
 
 /// A person's sessions and unused links, together. One more ends the one that would expire first.
 const MAX_BROWSERS: usize = 50;
@@ -35,13 +35,20 @@ pub enum CredentialKind {
     Link,
     /// A browser's cookie.
     Session,
+    /// Good only for linking one Telegram account.
+    Telegram,
 }
 
 impl CredentialKind {
+    pub(super) fn is_single_use(self) -> bool {
+        matches!(self, Self::Link | Self::Telegram)
+    }
+
     pub fn lifetime(self) -> Option<SignedDuration> {
         match self {
             Self::Token | Self::Host => None,
             Self::Link => Some(SignedDuration::from_hours(1)),
+            Self::Telegram => Some(SignedDuration::from_mins(10)),
             Self::Session => Some(SignedDuration::from_hours(90 * 24)),
         }
     }
@@ -86,6 +93,10 @@ impl Credentials {
         }
     }
 
+    pub fn holder(&self, digest: &Digest, kind: CredentialKind, now: Timestamp) -> Option<&ParticipantId> {
+        self.live(digest, now).filter(|it| it.kind == kind).map(|it| &it.person)
+    }
+
     fn live(&self, digest: &Digest, now: Timestamp) -> Option<&Credential> {
         self.0.get(digest).filter(|credential| credential.is_live(now))
     }
@@ -95,7 +106,7 @@ impl Room {
     /// Whose token or session this is.
     pub fn authenticate(&self, digest: &Digest, now: Timestamp) -> Result<&ParticipantId, Refusal> {
         let credential = self.state.credentials.live(digest, now);
-        credential.filter(|it| it.kind != CredentialKind::Link).map(|it| &it.person).ok_or(Refusal::SignedOut)
+        credential.filter(|it| !it.kind.is_single_use()).map(|it| &it.person).ok_or(Refusal::SignedOut)
     }
 }
 
@@ -108,16 +119,19 @@ impl Decision<'_> {
         kind: CredentialKind,
         digest: Digest,
     ) -> Result<(), Refusal> {
-        // Anyone may sign in another browser of their own.
-        let needed = if kind == CredentialKind::Link && *by == person { Role::Customer } else { Role::Owner };
-        self.room.role(by)?.require(needed, "give out tokens")?;
+        let needed = match kind {
+            CredentialKind::Link if *by == person => Role::Customer,
+            CredentialKind::Telegram if *by == person => Role::Guest,
+            _ => Role::Owner,
+        };
+        self.room.role(by)?.require(needed, phrase!("to-give-tokens"))?;
         self.room.check_pace(by, self.now)?;
         match (self.room.role(&person), role) {
             (Ok(role), Some(asked)) if role != asked => return Err(Refusal::OtherRole { person, role }),
             (Ok(_), _) => {}
-            (Err(_), Some(role)) => self.give_role(&person, role)?,
+            (Err(_), Some(role)) => self.give_role(by, &person, role, None)?,
             (Err(_), None) => {
-                let hint = "To add them, name a role too, such as `--role member`.".into();
+                let hint = phrase!("name-a-role");
                 return Err(Refusal::UnknownParticipant { name: person.to_string(), hint });
             }
         }
@@ -126,22 +140,15 @@ impl Decision<'_> {
     }
 
     pub(crate) fn sign_in(&mut self, link: Digest, session: Digest) -> Result<(), Refusal> {
-        let found = self.room.state.credentials.live(&link, self.now);
-        let person =
-            found.filter(|it| it.kind == CredentialKind::Link).ok_or(Refusal::LinkSpent)?.person.clone();
+        let person = self.room.state.credentials.holder(&link, CredentialKind::Link, self.now);
+        let person = person.ok_or(Refusal::LinkSpent)?.clone();
         self.emit(Audience::internal(), Fact::CredentialSpent { digest: link });
         self.grant(person, CredentialKind::Session, session);
         Ok(())
     }
 
     pub(crate) fn sign_out(&mut self, digest: Digest) -> Result<(), Refusal> {
-        if self
-            .room
-            .state
-            .credentials
-            .live(&digest, self.now)
-            .is_none_or(|it| it.kind != CredentialKind::Session)
-        {
+        if self.room.state.credentials.holder(&digest, CredentialKind::Session, self.now).is_none() {
             return Err(Refusal::Usage(
                 "Only a browser signs out. To end tokens, send `/revoke NAME`.".into(),
             ));

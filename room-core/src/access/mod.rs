@@ -2,6 +2,7 @@
 
 mod audience;
 mod credential;
+mod membership;
 mod role;
 mod roster;
 
@@ -9,4 +10,5 @@ pub use audience::{Audience, Audiences};
 pub(crate) use credential::Credentials;
 pub use credential::{Credential, CredentialKind, Digest};
 pub use role::Role;
+pub use roster::Customer;
 pub(crate) use roster::Roster;

@@ -3,7 +3,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Refusal, spelling};
+use crate::{Phrase, Refusal, phrase, spelling};
 
 /// Each role may do all that the ones before it may.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -30,8 +30,8 @@ impl Role {
     }
 
     /// Refuses unless this role is at least `needed`. `action` ends the sentence "You may not …".
-    pub fn require(self, needed: Self, action: &str) -> Result<(), Refusal> {
-        if self >= needed { Ok(()) } else { Err(Refusal::Forbidden { role: self, action: action.into() }) }
+    pub fn require(self, needed: Self, action: Phrase) -> Result<(), Refusal> {
+        if self >= needed { Ok(()) } else { Err(Refusal::Forbidden { role: self, action }) }
     }
 }
 
@@ -39,12 +39,10 @@ impl FromStr for Role {
     type Err = Refusal;
 
     fn from_str(word: &str) -> Result<Self, Refusal> {
-        Self::ALL.into_iter().find(|role| role.name().eq_ignore_ascii_case(word)).ok_or_else(|| {
-            Refusal::Usage(format!(
-                "That is not a role. {}",
-                spelling::offer(word, Self::ALL.map(Self::name))
-            ))
-        })
+        Self::ALL
+            .into_iter()
+            .find(|role| role.name().eq_ignore_ascii_case(word))
+            .ok_or_else(|| phrase!("not-a-role").and(spelling::offer(word, Self::ALL.map(Self::name))).into())
     }
 }
 

@@ -5,17 +5,30 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::{Audience, CredentialKind};
-use crate::room::Decision;
-use crate::{ConversationId, Event, Fact, ParticipantId, Place, Refusal, Role, Room, spelling};
+use crate::{ConversationId, Event, Fact, ParticipantId, Refusal, Role, Room, Seq, phrase, spelling};
 
 const MINUTE: SignedDuration = SignedDuration::from_mins(1);
+const DAY: SignedDuration = SignedDuration::from_hours(24);
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Roster {
     people: BTreeMap<ParticipantId, Person>,
     /// Each with its customer, if it is a customer's.
-    conversations: BTreeMap<ConversationId, Option<ParticipantId>>,
+    conversations: BTreeMap<ConversationId, Option<Customer>>,
+    /// When those who are here for a time are removed.
+    pub(super) expiries: BTreeMap<ParticipantId, Timestamp>,
+    /// Those who were removed, and their last role.
+    former: BTreeMap<ParticipantId, Role>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Customer {
+    pub id: ParticipantId,
+    /// The event that holds how they call themselves.
+    pub opened: Seq,
+    pub since: Timestamp,
+    /// How many entries of the answer base came from their conversation.
+    pub lessons: u32,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,6 +50,8 @@ impl Default for Roster {
         Self {
             people: [(ParticipantId::owner(), Role::Owner.into())].into(),
             conversations: [(ConversationId::general(), None)].into(),
+            expiries: BTreeMap::new(),
+            former: BTreeMap::new(),
         }
     }
 }
@@ -44,10 +59,35 @@ impl Default for Roster {
 impl Roster {
     pub fn apply(&mut self, event: &Event) {
         match (&event.fact, &event.place.conversation) {
-            (Fact::RoleGiven { person, role }, _) => drop(self.people.insert(person.clone(), (*role).into())),
-            (Fact::Removed { person }, _) => drop(self.people.remove(person)),
+            (Fact::RoleGiven { person, role, until }, _) => {
+                self.people.insert(person.clone(), (*role).into());
+                self.former.remove(person);
+                self.expiries.remove(person);
+                self.expiries.extend(until.map(|until| (person.clone(), until)));
+            }
+            (Fact::Removed { person }, _) => {
+                self.former.extend(self.people.remove(person).map(|it| (person.clone(), it.role)));
+                self.expiries.remove(person);
+            }
             (Fact::Opened { customer }, Some(id)) => {
-                drop(self.conversations.insert(id.clone(), customer.clone()))
+                let customer = customer.clone().map(|id| Customer {
+                    id,
+                    opened: event.seq,
+                    since: event.at,
+                    lessons: 0,
+                });
+                self.conversations.insert(id.clone(), customer);
+            }
+            (Fact::Learned, Some(id)) => {
+                self.conversations
+                    .get_mut(id)
+                    .into_iter()
+                    .flatten()
+                    .for_each(|customer| customer.lessons += 1);
+            }
+            (Fact::Forgotten { .. }, Some(id)) => {
+                self.conversations.remove(id);
+                self.former.retain(|person, role| **person != **id || *role != Role::Customer);
             }
             (Fact::Admitted { person }, Some(id)) => {
                 if let Some(person) = self.people.get_mut(person) {
@@ -57,7 +97,7 @@ impl Roster {
             (Fact::Posted { author, .. } | Fact::Commanded { author }, _) => {
                 self.count_post(author, event.at)
             }
-            (Fact::CredentialIssued { credential, .. }, _) if credential.kind == CredentialKind::Link => {
+            (Fact::CredentialIssued { credential, .. }, _) if credential.kind.is_single_use() => {
                 self.count_post(&credential.person, event.at);
             }
             _ => {}
@@ -80,8 +120,13 @@ impl Roster {
         self.conversations.contains_key(id)
     }
 
-    pub fn customer_of(&self, conversation: &ConversationId) -> Option<&ParticipantId> {
+    pub fn customer(&self, conversation: &str) -> Option<&Customer> {
         self.conversations.get(conversation)?.as_ref()
+    }
+
+    /// A customer who was removed is not taken on again by writing.
+    pub fn is_blocked(&self, id: &ParticipantId) -> bool {
+        self.former.get(id) == Some(&Role::Customer)
     }
 
     pub fn admissions(&self, person: &ParticipantId) -> impl Iterator<Item = &ConversationId> {
@@ -121,12 +166,37 @@ impl Room {
 
     /// Everyone who can read something of a conversation.
     pub fn readers<'a>(&'a self, id: &'a ConversationId) -> impl Iterator<Item = (&'a ParticipantId, Role)> {
-        self.state.roster.people().filter(move |(person, _)| self.is_reader(person, id))
+        let may_be = |(person, role): &(&ParticipantId, Role)| *role > Role::Customer || ***person == **id;
+        self.state.roster.people().filter(may_be).filter(move |(person, _)| self.is_reader(person, id))
     }
 
     /// Whose conversation this is, if it is a customer's.
     pub fn customer_of(&self, conversation: &ConversationId) -> Option<&ParticipantId> {
-        self.state.roster.customer_of(conversation)
+        self.customer(conversation).map(|customer| &customer.id)
+    }
+
+    pub fn customer(&self, conversation: &ConversationId) -> Option<&Customer> {
+        self.state.roster.customer(conversation)
+    }
+
+    pub fn customers(&self) -> impl Iterator<Item = &Customer> {
+        self.state.roster.conversations.values().flatten()
+    }
+
+    /// Whether this is a customer in their first day.
+    pub fn is_newcomer(&self, customer: &str, now: Timestamp) -> bool {
+        self.state.roster.customer(customer).is_some_and(|customer| now < customer.since + DAY)
+    }
+
+    /// Whether nobody has, or ever had, this name.
+    pub(crate) fn is_unused(&self, id: &ParticipantId) -> bool {
+        let Roster { people, former, .. } = &self.state.roster;
+        let is_agent = self.settings.agents.contains_key(id) || self.settings.removed_agents.contains(id);
+        !(people.contains_key(id)
+            || former.contains_key(id)
+            || is_agent
+            || id.is_reserved()
+            || id.account().is_some())
     }
 
     pub(crate) fn is_reader(&self, name: &str, id: &ConversationId) -> bool {
@@ -142,10 +212,10 @@ impl Room {
             return Ok(id);
         }
         let visible = self.state.roster.conversations().filter(|id| self.shows(id, &audiences));
-        let mut hint = spelling::offer(&id, visible.map(|id| &**id));
-        if self.role(person)? >= Role::Member {
-            hint += &format!(" To start it, send `/open {id}`.");
-        }
+        let offered = visible.filter(|id| self.customer_of(id).is_none_or(|customer| customer == person));
+        let may_open = self.role(person)? >= Role::Member && !id.is_reserved();
+        let hint = spelling::offer(&id, offered.map(|id| &**id));
+        let hint = hint.and(may_open.then(|| phrase!("to-start-it", conversation = &id)));
         Err(Refusal::UnknownConversation { name: id.to_string(), hint })
     }
 
@@ -156,75 +226,12 @@ impl Room {
             return Ok(id);
         }
         if self.settings.agents.contains_key(&id) {
-            return Err(Refusal::Usage(format!(
-                "`{id}` is an agent. Change it under [agents.{id}] in room.toml."
-            )));
+            return Err(phrase!("is-an-agent", agent = &id).into());
         }
         let hint = match spelling::nearest(&id, self.state.roster.people().map(|(id, _)| &**id)) {
-            Some(meant) => format!("Did you mean `{meant}`?"),
-            None => format!("The owner adds people with `room token {id} --role ROLE`."),
+            Some(meant) => phrase!("did-you-mean", meant = meant),
+            None => phrase!("owner-adds-people", name = &id),
         };
         Err(Refusal::UnknownParticipant { name: id.to_string(), hint })
-    }
-}
-
-impl Decision<'_> {
-    /// Adds a person, or changes their role. A guest starts in `general`, and a customer in their own conversation.
-    pub(crate) fn give_role(&mut self, person: &ParticipantId, role: Role) -> Result<(), Refusal> {
-        let roster = &self.room.state.roster;
-        let own = ConversationId::of(person);
-        let is_new = !roster.has_conversation(&own);
-        let clashes = role == Role::Customer && !is_new && roster.customer_of(&own).is_none();
-        if *person == ParticipantId::owner() {
-            return Err(Refusal::OwnerStays);
-        }
-        if clashes || person.is_reserved() || self.room.settings.agents.contains_key(person) {
-            return Err(Refusal::NameTaken(person.to_string()));
-        }
-        if role == Role::Customer && is_new {
-            self.emit(
-                self.place_in(&own, Audience::internal()),
-                Fact::Opened { customer: Some(person.clone()) },
-            );
-        }
-        self.emit(self.news_of(person, role), Fact::RoleGiven { person: person.clone(), role });
-        if role == Role::Guest {
-            self.admit(person, &ConversationId::general());
-        }
-        Ok(())
-    }
-
-    pub(crate) fn remove(&mut self, by: &ParticipantId, person: ParticipantId) -> Result<(), Refusal> {
-        if person == ParticipantId::owner() {
-            return Err(Refusal::OwnerStays);
-        }
-        let audience = self.news_of(&person, self.room.role(&person)?);
-        self.stop(by, |turn| turn.person == person);
-        self.emit(audience, Fact::Removed { person });
-        Ok(())
-    }
-
-    pub(crate) fn open(&mut self, id: &ConversationId) -> Result<(), Refusal> {
-        if self.room.state.roster.has_conversation(id) {
-            return Err(Refusal::NameTaken(id.to_string()));
-        }
-        self.emit(self.place_in(id, self.room.audience(id, false)), Fact::Opened { customer: None });
-        Ok(())
-    }
-
-    pub(crate) fn admit(&mut self, guest: &ParticipantId, id: &ConversationId) {
-        self.emit(self.place_in(id, self.room.audience(id, false)), Fact::Admitted { person: guest.clone() });
-    }
-
-    /// Who hears that someone came or went. Members are not told about customers.
-    fn news_of(&self, person: &ParticipantId, role: Role) -> Audience {
-        match role {
-            Role::Customer => self.room.audience(&ConversationId::of(person), false),
-            _ => Audience::team(),
-        }
-    }
-
-    fn place_in(&self, id: &ConversationId, audience: Audience) -> Place {
-        Place { conversation: Some(id.clone()), ..audience.into() }
     }
 }

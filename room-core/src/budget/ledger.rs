@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Add;
 
+use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +12,7 @@ use super::Usage;
 use crate::access::Audience;
 use crate::room::Decision;
 use crate::turn::Turn;
-use crate::{Event, Fact, ParticipantId, Seq};
+use crate::{Event, Fact, ParticipantId, Role, Room, Seq};
 
 /// More than today is kept, so that a clock or time zone that moves and comes back frees nothing.
 const DAYS_KEPT: usize = 8;
@@ -49,6 +50,16 @@ impl fmt::Display for Tally {
     }
 }
 
+/// Whose round a turn is in, as far as shares of the budget go.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Standing {
+    Team,
+    Customer,
+    /// A customer in their first day.
+    Newcomer,
+}
+
 /// One entry of the ledger. Stores add these up into daily totals.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Charge {
@@ -58,6 +69,7 @@ pub struct Charge {
     pub agent: ParticipantId,
     /// Who began the round.
     pub person: ParticipantId,
+    pub standing: Standing,
     /// The turn's, which its totals inherit.
     pub audience: Audience,
     pub tally: Tally,
@@ -71,6 +83,8 @@ struct Day {
     room: Tally,
     /// Agents by their turns, and people by the rounds that they began.
     participants: BTreeMap<ParticipantId, Tally>,
+    /// `Customer` includes `Newcomer`.
+    shares: BTreeMap<Standing, Tally>,
 }
 
 impl Ledger {
@@ -80,6 +94,12 @@ impl Ledger {
         day.room = day.room + charge.tally;
         for id in [&charge.agent, &charge.person] {
             let tally = day.participants.entry(id.clone()).or_default();
+            *tally = *tally + charge.tally;
+        }
+        for standing in
+            [Standing::Customer, Standing::Newcomer].into_iter().filter(|it| *it <= charge.standing)
+        {
+            let tally = day.shares.entry(standing).or_default();
             *tally = *tally + charge.tally;
         }
         if self.0.len() > DAYS_KEPT {
@@ -94,6 +114,20 @@ impl Ledger {
             self.0.get(&day).and_then(|day| by.map_or(Some(&day.room), |id| day.participants.get(id)));
         tally.copied().unwrap_or_default()
     }
+
+    pub fn share(&self, day: Date, of: Standing) -> Tally {
+        self.0.get(&day).and_then(|day| day.shares.get(&of)).copied().unwrap_or_default()
+    }
+}
+
+impl Room {
+    pub(crate) fn standing(&self, turn: &Turn, now: Timestamp) -> Standing {
+        match turn.role {
+            Role::Customer if self.is_newcomer(&turn.person, now) => Standing::Newcomer,
+            Role::Customer => Standing::Customer,
+            _ => Standing::Team,
+        }
+    }
 }
 
 impl Decision<'_> {
@@ -104,6 +138,7 @@ impl Decision<'_> {
                 day: self.room.settings.day(self.now),
                 agent: turn.agent.clone(),
                 person: turn.person.clone(),
+                standing: self.room.standing(turn, self.now),
                 audience: turn.audience.clone(),
                 tally,
             };

@@ -1,12 +1,10 @@
 //! Which limit stands in a turn's way.
 
-use std::fmt;
-
 use jiff::Timestamp;
 
-use super::Usd;
+use super::{Standing, Tally, Usd};
 use crate::turn::Turn;
-use crate::{ParticipantId, Role, Room};
+use crate::{ParticipantId, Phrase, Role, Room, phrase};
 
 /// Turns that may wait in one person's rounds, so that a flood of calls cannot grow the state without end.
 const MAX_WAITING_TURNS: usize = 1000;
@@ -23,6 +21,12 @@ pub(crate) enum Limit {
         /// Its key in room.toml.
         key: String,
     },
+    /// The part of a daily cap that customers may use.
+    Share {
+        of: Standing,
+        cap: Cap,
+        key: String,
+    },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -30,6 +34,27 @@ pub(crate) enum Cap {
     Replies(u32),
     Tokens(u64),
     Money(Usd),
+}
+
+impl Cap {
+    fn is_reached(self, spent: Tally) -> bool {
+        match self {
+            Self::Replies(cap) => spent.replies >= cap,
+            Self::Tokens(cap) => spent.usage.tokens() >= cap,
+            Self::Money(cap) => spent.usage.cost_usd.unwrap_or_default() >= cap,
+        }
+    }
+
+    /// First-day customers share a third, and all customers together leave a sixth to the team.
+    fn share(self, of: Standing) -> Self {
+        let sixths = if of == Standing::Newcomer { 2 } else { 5 };
+        let part = |whole: u64| whole.saturating_mul(sixths).div_ceil(6);
+        match self {
+            Self::Replies(cap) => Self::Replies(part(cap.into()) as u32),
+            Self::Tokens(cap) => Self::Tokens(part(cap)),
+            Self::Money(cap) => Self::Money(Usd::from_millionths(part(cap.millionths()))),
+        }
+    }
 }
 
 impl Room {
@@ -87,54 +112,48 @@ impl Room {
             (own, "daily_tokens", agent.token_cap(limits).map(Cap::Tokens)),
             (own, "daily_usd", agent.daily_usd.map(Cap::Money)),
         ];
-        let day = self.settings.day(now);
+        let (day, ledger, standing) = (self.settings.day(now), &self.state.ledger, self.standing(turn, now));
         caps.into_iter().find_map(|(whose, key, cap)| {
             let cap = cap.filter(|cap| counts(*cap))?;
-            let spent = self.state.ledger.spent(day, whose);
-            let reached = match cap {
-                Cap::Replies(cap) => spent.replies >= cap,
-                Cap::Tokens(cap) => spent.usage.tokens() >= cap,
-                Cap::Money(cap) => spent.usage.cost_usd.unwrap_or_default() >= cap,
+            let key = || {
+                if whose == own { format!("agents.{}.{key}", turn.agent) } else { format!("limits.{key}") }
             };
-            reached.then(|| {
-                let table = if whose == own { format!("agents.{}", turn.agent) } else { "limits".into() };
-                Limit::Daily { whose: whose.cloned(), cap, key: format!("{table}.{key}") }
-            })
+            if cap.is_reached(ledger.spent(day, whose)) {
+                return Some(Limit::Daily { whose: whose.cloned(), cap, key: key() });
+            }
+            let mut shares = [Standing::Newcomer, Standing::Customer]
+                .into_iter()
+                .filter(|of| *of <= standing && whose != person);
+            let of = shares.find(|of| cap.share(*of).is_reached(ledger.share(day, *of)))?;
+            Some(Limit::Share { of, cap: cap.share(of), key: key() })
         })
     }
 }
 
-impl fmt::Display for Limit {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl From<&Cap> for Phrase {
+    fn from(cap: &Cap) -> Self {
+        match *cap {
+            Cap::Replies(count) => phrase!("replies", count = count),
+            Cap::Tokens(count) => phrase!("tokens", count = count),
+            Cap::Money(cap) => cap.to_string().into(),
+        }
+    }
+}
+
+impl Limit {
+    pub fn phrase(&self) -> Phrase {
         match self {
-            Self::Chain(cap) => {
-                write!(
-                    f,
-                    "Agents reached the limit of {cap} turns in a row (`limits.chain`). Write again to go on."
-                )
+            Self::Chain(cap) => phrase!("limit-chain", cap = *cap),
+            Self::Round(cap) => phrase!("limit-round", cap = *cap),
+            Self::Queue => phrase!("limit-queue", cap = MAX_WAITING_TURNS),
+            Self::Daily { whose: None, cap, key } => phrase!("limit-daily-room", cap = cap, key = key),
+            Self::Daily { whose: Some(who), cap, key } => {
+                phrase!("limit-daily", who = who, cap = cap, key = key)
             }
-            Self::Round(cap) => {
-                write!(
-                    f,
-                    "This message reached its limit of {cap} replies (`limits.round`). Write again to go on."
-                )
+            Self::Share { of: Standing::Newcomer, cap, key } => {
+                phrase!("limit-newcomers", cap = cap, key = key)
             }
-            Self::Queue => {
-                write!(
-                    f,
-                    "The limit of {MAX_WAITING_TURNS} waiting turns is reached. Let them finish, or send `/stop`."
-                )
-            }
-            Self::Daily { whose, cap, key } => {
-                let whose = whose.as_deref().unwrap_or("The room");
-                let cap = match cap {
-                    Cap::Replies(1) => "1 reply".into(),
-                    Cap::Replies(cap) => format!("{cap} replies"),
-                    Cap::Tokens(cap) => format!("{cap} tokens"),
-                    Cap::Money(cap) => cap.to_string(),
-                };
-                write!(f, "{whose} reached the daily limit of {cap} (`{key}`). It resets at midnight.")
-            }
+            Self::Share { cap, key, .. } => phrase!("limit-customers", cap = cap, key = key),
         }
     }
 }

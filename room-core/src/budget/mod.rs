@@ -5,6 +5,6 @@ mod limit;
 mod usage;
 
 pub(crate) use ledger::Ledger;
-pub use ledger::{Charge, Tally};
+pub use ledger::{Charge, Standing, Tally};
 pub(crate) use limit::Limit;
 pub use usage::{Usage, Usd};

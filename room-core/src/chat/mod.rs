@@ -1,6 +1,11 @@
 //! What people type: messages and chat commands.
 
-mod commands;
+mod command;
+mod people;
 mod post;
+mod table;
 
-pub use commands::{COMMANDS, ChatCommand};
+pub use command::ChatCommand;
+pub(crate) use command::{names_command, parse};
+pub use post::Form;
+pub use table::COMMANDS;

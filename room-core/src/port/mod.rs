@@ -7,5 +7,5 @@ mod transcriber;
 
 pub use engine::{Engine, Failure, Image, MAX_IMAGES, Progress, Prompt, Reply};
 pub use store::{Batch, Key, MAX_PAGE_BYTES, Query, Store, StoreError, Total};
-pub use tool::{Scope, Tool, ToolOutput};
+pub use tool::{AnswerBase, Scope, Tool, ToolOutput};
 pub use transcriber::Transcriber;

@@ -15,11 +15,18 @@ pub const MAX_PAGE_BYTES: usize = 16 * 1024 * 1024;
 #[async_trait]
 pub trait Store: Send + Sync {
     /// Stores all of a batch durably, or none of it. Fails with [`StoreError::Moved`] unless the log ends
-    /// at `expected`. Each [`crate::Fact::Charged`] is added to the totals.
+    /// at `expected`. Each [`crate::Fact::Charged`] is added to the totals. A receipt replaces any with its key.
     async fn append(&self, expected: Seq, batch: Arc<Batch>) -> Result<(), StoreError>;
 
     /// The matching events, oldest first.
     async fn events(&self, query: Query) -> Result<Vec<Event>, StoreError>;
+
+    /// The content of an event's file, by its place among them.
+    async fn file(&self, event: Seq, index: usize) -> Result<Option<Arc<[u8]>>, StoreError>;
+
+    /// Takes the text and files off a conversation's events before `before`, and those events off their
+    /// shelves. When it returns, no copy is left in the store's own files.
+    async fn erase(&self, conversation: ConversationId, before: Seq) -> Result<(), StoreError>;
 
     /// The last snapshot, if it can be read. It is only a cache of the log.
     async fn snapshot(&self) -> Result<Option<State>, StoreError>;
@@ -51,6 +58,8 @@ pub struct Query {
     pub audiences: Audiences,
     pub conversation: Option<ConversationId>,
     pub shelf: Option<Shelf>,
+    /// Only these events.
+    pub among: Option<Vec<Seq>>,
     /// Both bounds are exclusive.
     pub after: Seq,
     pub before: Seq,
@@ -63,7 +72,16 @@ impl Query {
     /// The first page of all that a viewer may see.
     pub fn new(audiences: Audiences) -> Self {
         let (after, before) = (Seq(0), Seq(u64::MAX));
-        Self { audiences, conversation: None, shelf: None, after, before, limit: 1000, latest: false }
+        Self {
+            audiences,
+            conversation: None,
+            shelf: None,
+            among: None,
+            after,
+            before,
+            limit: 1000,
+            latest: false,
+        }
     }
 
     /// The end of one of a conversation's lists.
@@ -77,9 +95,9 @@ impl Query {
         }
     }
 
-    /// One event, if the viewer may see it.
-    pub fn one(audiences: Audiences, seq: Seq) -> Self {
-        Self { after: seq.previous(), before: seq.next(), ..Self::new(audiences) }
+    /// Those of these events that the viewer may see.
+    pub fn among(audiences: Audiences, events: Vec<Seq>) -> Self {
+        Self { among: Some(events), limit: usize::MAX, ..Self::new(audiences) }
     }
 }
 

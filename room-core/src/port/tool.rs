@@ -3,11 +3,26 @@ use jiff::ZonedDateTime;
 
 use super::StoreError;
 use crate::Event;
+use crate::answers::Entry;
 
 /// Something that an agent can ask the room to do, with a line `TOOL: name | input`.
 #[async_trait]
 pub trait Tool: Send + Sync {
     fn name(&self) -> &str;
+
+    /// Other names that it answers to, in settings and in an agent's request.
+    fn aliases(&self) -> &[&str] {
+        &[]
+    }
+
+    fn is_called(&self, name: &str) -> bool {
+        [self.name()].iter().chain(self.aliases()).any(|own| own.eq_ignore_ascii_case(name))
+    }
+
+    /// Whether the room runs it on a customer's words before it calls the agent, to save a model call.
+    fn runs_first(&self) -> bool {
+        false
+    }
 
     /// One sentence for the agent: what the tool does, and what its input is.
     fn about(&self) -> &str;
@@ -24,6 +39,9 @@ pub trait Scope: Send + Sync {
 
     /// The last notes saved in this conversation, oldest first.
     async fn notes(&self, limit: usize) -> Result<Vec<Event>, StoreError>;
+
+    /// Opens a ticket for this conversation's customer, or adds to the open one. Gives its number, or why not.
+    async fn open_ticket(&self, text: &str) -> Result<u32, String>;
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -32,10 +50,19 @@ pub struct ToolOutput {
     pub text: String,
     /// A note to keep in this conversation.
     pub note: Option<String>,
+    /// The headings of the answer base's entries in `text`.
+    pub sources: Vec<String>,
 }
 
 impl<T: Into<String>> From<T> for ToolOutput {
     fn from(text: T) -> Self {
-        Self { text: text.into(), note: None }
+        Self { text: text.into(), ..Self::default() }
     }
+}
+
+/// Where approved entries go.
+#[async_trait]
+pub trait AnswerBase: Send + Sync {
+    /// Does nothing if the entry is there already. Fails with the cause, for the team to read.
+    async fn add(&self, entry: Entry) -> Result<(), String>;
 }

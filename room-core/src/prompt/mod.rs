@@ -1,17 +1,15 @@
 //! What an agent is told, and how its answer is read.
 
+mod input;
 mod reader;
 
 use std::borrow::Cow;
-use std::fmt::Write;
-
-use jiff::Timestamp;
 
 pub use reader::{ReplyReader, ToolCall};
 
 use crate::port::Tool;
-use crate::turn::{SILENCE, Turn};
-use crate::{Event, Fact, ParticipantId, Room, Settings};
+use crate::turn::SILENCE;
+use crate::{ParticipantId, Settings};
 
 /// How often in one turn an agent may stop for tools.
 pub const MAX_TOOL_ROUNDS: usize = 10;
@@ -19,7 +17,6 @@ pub const MAX_TOOL_ROUNDS: usize = 10;
 pub const HISTORY_BYTES: usize = 48 * 1024;
 /// What is left of it for the second try, after a model finds the prompt too long.
 pub const SHORT_HISTORY_BYTES: usize = HISTORY_BYTES / 16;
-const SHORTEST_EXCERPT: usize = 256;
 const TOOL_TEXT_BYTES: usize = 16 * 1024;
 
 /// An agent's standing instructions. They hold nothing that changes from turn to turn, and nothing that
@@ -49,77 +46,12 @@ pub fn instructions(settings: &Settings, id: &ParticipantId, tools: &[&dyn Tool]
     text
 }
 
-impl Room {
-    /// The part of a prompt that is particular to a turn. History comes first, since it changes least.
-    ///
-    /// `events` are in log order and hold the message to answer. Whatever the reply's readers may not see
-    /// is left out here, whoever fetched it.
-    pub fn prompt(&self, turn: &Turn, events: &[Event], history_bytes: usize, now: Timestamp) -> String {
-        let audiences = self.agent_audiences(&turn.conversation);
-        let messages =
-            events.iter().filter(|it| it.fact.speaker().is_some() && audiences.includes(&it.place.audience));
-        let (asked, others): (Vec<&Event>, Vec<&Event>) =
-            messages.partition(|event| event.seq == turn.message);
-
-        // What the message refers to is kept first, then the newest of the rest. Each may take half of what
-        // is left, so that long ones leave room for more.
-        let referred = [Some(turn.round), asked.first().and_then(|message| message.place.parent)];
-        let mut by_worth = others;
-        by_worth.sort_by_key(|event| std::cmp::Reverse((referred.contains(&Some(event.seq)), event.seq)));
-        let mut left = history_bytes;
-        let mut history: Vec<_> = by_worth
-            .into_iter()
-            .map_while(|event| {
-                let block = self.block(event, Some(left / 2).filter(|half| *half >= SHORTEST_EXCERPT)?);
-                left = left.checked_sub(block.len())?;
-                Some((event.seq, block))
-            })
-            .collect();
-        history.sort();
-
-        let mut text = String::new();
-        if !history.is_empty() {
-            text += "# The conversation so far\n";
-            text.extend(history.into_iter().map(|(_, block)| block));
-            text += "\n";
-        }
-        text += &self.situation(turn, now);
-        text += "\n# The message for you to answer\n";
-        text.extend(asked.into_iter().map(|message| self.block(message, usize::MAX)));
-        text
-    }
-
-    fn situation(&self, turn: &Turn, now: Timestamp) -> String {
-        const PEOPLE_NAMED: usize = 50;
-        let now = now.to_zoned_datetime(self.settings.zone()).strftime("%A %Y-%m-%d %H:%M %Z");
-        let readers = self.readers(&turn.conversation).take(PEOPLE_NAMED);
-        let people: Vec<_> = readers.map(|(id, role)| format!("{id} ({role})")).collect();
-        let mut text = format!(
-            "# The room now\nRoom: {}. Conversation: {}. Time: {now}.\nPeople here: {}.\n",
-            self.settings.name,
-            turn.conversation,
-            people.join(", "),
-        );
-        for (id, agent) in self.settings.agents.iter().filter(|(id, _)| **id != turn.agent) {
-            let is_busy = self.turns().any(|it| it.agent == *id && it.conversation == turn.conversation);
-            let busy = if is_busy { " (already answering here)" } else { "" };
-            let _ = writeln!(text, "Agent {id}{busy}: {}", agent.role);
-        }
-        if self.state.roster.customer_of(&turn.conversation).is_some() {
-            text += "This is a customer's conversation. The team reads your reply; the customer does not.\n";
-        }
-        text
-    }
-
-    fn block(&self, event: &Event, bytes: usize) -> String {
-        let speaker = match &event.fact {
-            Fact::Posted { author, role } => format!("{author} ({role})"),
-            other => format!("{} (agent)", other.speaker().map_or("", |agent| agent)),
-        };
-        let time = event.at.to_zoned_datetime(self.settings.zone()).strftime("%m-%d %H:%M");
-        let parent = event.place.parent.map(|parent| format!(", replying to #{parent}")).unwrap_or_default();
-        format!("[#{} {time}] {speaker}{parent}:\n{}", event.seq, fence(event.text(), bytes))
-    }
+/// What is added to a prompt for a tool that the room ran on the customer's words.
+pub fn looked_up(tool: &str, output: &str) -> String {
+    format!(
+        "\n# The room has already run `{tool}` on the customer's words\n{}",
+        fence(output, TOOL_TEXT_BYTES)
+    )
 }
 
 /// What is added to a prompt after the agent's words `said` ended in tool calls.

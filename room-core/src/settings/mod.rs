@@ -1,26 +1,34 @@
 //! What `room.toml` and the profiles can say.
 
+mod check;
+mod desk;
+mod live;
 mod sources;
 
 use std::collections::BTreeMap;
-use std::num::NonZeroU32;
+use std::num::{NonZeroU16, NonZeroU32};
 use std::path::PathBuf;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
-use serde::{Deserialize, Deserializer, de};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
+pub use desk::{Answers, Deciders, Desk, Hours, Strangers, Telegram};
+pub use live::Change;
+pub(crate) use live::Changes;
 pub use sources::{MAX_SETTINGS_BYTES, Profile, SettingsError, Source, Sources};
 
 use crate::budget::Usd;
-use crate::{ParticipantId, Role, spelling};
+use crate::{Language, ParticipantId, Role, spelling};
 
+/// The names of the tool that searches the answer base.
+pub const ANSWERS_TOOL: [&str; 2] = ["answers", "base"];
 /// What an agent billed by key may use in a day, unless a cap on tokens is set.
 const KEY_DAILY_TOKENS: u64 = 2_000_000;
 
 /// A room's settings. The default is the `personal` profile.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Settings {
     #[serde(default = "default_name")]
@@ -29,7 +37,7 @@ pub struct Settings {
     #[serde(default)]
     pub language: Language,
     /// When days end. `None` is UTC here; the `room` program fills in the machine's.
-    #[serde(default, deserialize_with = "time_zone")]
+    #[serde(default, skip_serializing, deserialize_with = "time_zone")]
     pub timezone: Option<TimeZone>,
     #[serde(default)]
     pub limits: Limits,
@@ -38,6 +46,14 @@ pub struct Settings {
     /// Who answers a message that calls nobody, by its author's role.
     #[serde(default)]
     pub routes: BTreeMap<Role, String>,
+    #[serde(default)]
+    pub approvals: Deciders,
+    #[serde(default)]
+    pub desk: Desk,
+    #[serde(default)]
+    pub answers: Answers,
+    #[serde(default)]
+    pub telegram: Telegram,
     /// Those with `enabled = false`, which are not in `agents`.
     #[serde(skip)]
     pub removed_agents: Vec<ParticipantId>,
@@ -80,6 +96,12 @@ impl Settings {
         self.agents.get_key_value(self.routes.get(&role)?.as_str()).map(|(id, _)| id)
     }
 
+    /// Whether any agent has the answer base among its tools.
+    pub fn uses_answers(&self) -> bool {
+        let mut tools = self.agents.values().flat_map(|agent| &agent.tools);
+        tools.any(|tool| ANSWERS_TOOL.iter().any(|name| name.eq_ignore_ascii_case(tool)))
+    }
+
     /// Moves a built-in profile's routes from an agent whose CLI is missing to one whose CLI is there.
     pub fn route_to_installed(&mut self, is_installed: impl Fn(&ParticipantId) -> bool) {
         let clis = self
@@ -95,26 +117,7 @@ impl Settings {
     }
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Language {
-    #[default]
-    En,
-    Pt,
-    Es,
-}
-
-impl Language {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::En => "English",
-            Self::Pt => "Portuguese",
-            Self::Es => "Spanish",
-        }
-    }
-}
-
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
     /// Agent turns in a row.
@@ -127,6 +130,10 @@ pub struct Limits {
     pub guest_daily: u32,
     /// Replies a day to each customer.
     pub customer_daily: u32,
+    /// How long someone who is accepted as a guest stays.
+    pub guest_days: Option<NonZeroU16>,
+    /// The files that each guest or customer may send in a day.
+    pub files_daily_mb: u32,
     pub turn_seconds: NonZeroU32,
     /// For each person but the owner.
     pub messages_per_minute: NonZeroU32,
@@ -142,6 +149,8 @@ impl Default for Limits {
             daily: 400,
             guest_daily: 30,
             customer_daily: 30,
+            guest_days: None,
+            files_daily_mb: 100,
             turn_seconds: const { NonZeroU32::new(240).unwrap() },
             messages_per_minute: const { NonZeroU32::new(120).unwrap() },
             daily_tokens: None,
@@ -150,7 +159,7 @@ impl Default for Limits {
     }
 }
 
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Agent {
     /// `false` removes a profile's agent.
@@ -188,7 +197,7 @@ impl Agent {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum EngineKind {
     Claude,

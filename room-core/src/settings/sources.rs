@@ -2,12 +2,12 @@
 
 use std::fmt;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use toml::de::{DeTable, DeValue};
 use toml::{Table, Value};
 
-use super::{Agent, EngineKind, Limits, Settings};
-use crate::{ParticipantId, spelling};
+use super::{Limits, Settings};
+use crate::spelling;
 
 pub const MAX_SETTINGS_BYTES: usize = 1024 * 1024;
 
@@ -19,7 +19,7 @@ const PASTED: [(&str, &str); 3] = [
 ];
 
 /// A built-in set of settings.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Profile {
     #[serde(alias = "pessoa")]
@@ -120,22 +120,12 @@ impl Sources {
         }
         settings.removed_agents = defined.into_iter().chain(bare).map(|(id, _)| id).collect();
 
-        if settings.name.trim().is_empty() {
-            return Err(self.blame(&["name"], "the name is empty. Write one, or remove the line."));
-        }
-        for (id, agent) in &settings.agents {
-            check_agent(id, agent).map_err(|(key, problem)| self.blame(&["agents", id, key], problem))?;
-        }
-        for (role, name) in settings.routes.iter_mut().filter(|(_, name)| !name.is_empty()) {
-            *name = crate::id::fold(name.trim_start_matches('@'));
-            if !settings.agents.keys().chain(&settings.removed_agents).any(|id| *id == name.as_str()) {
-                let offer = spelling::offer(name, settings.agents.keys().map(|id| &**id));
-                return Err(
-                    self.blame(&["routes", role.name()], format!("there is no agent `{name}`. {offer}"))
-                );
+        match settings.problems().first() {
+            Some((path, problem)) => {
+                Err(self.blame(&path.iter().map(String::as_str).collect::<Vec<_>>(), problem))
             }
+            None => Ok(settings),
         }
-        Ok(settings)
     }
 
     /// An error at the line that sets the key at `path`, or as much of the path as any file has.
@@ -206,43 +196,8 @@ fn merge(base: &mut Table, over: Table) {
     }
 }
 
-/// Gives the key at fault and its problem.
-fn check_agent(id: &ParticipantId, agent: &Agent) -> Result<(), (&'static str, String)> {
-    let is_variable =
-        |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    let is_command = agent.engine == Some(EngineKind::Command);
-    let cli_keys = [
-        ("program", agent.program.is_some()),
-        ("model", agent.model.is_some()),
-        ("effort", agent.effort.is_some()),
-    ];
-    if id.is_reserved() || *id == ParticipantId::owner() {
-        Err(("", format!("an agent cannot be called `{id}`. Choose another name.")))
-    } else if agent.engine.is_none() {
-        let meant = spelling::nearest(id, ["claude", "codex"]).filter(|meant| id != meant);
-        let offer = meant.map(|meant| format!(" Or did you mean `[agents.{meant}]`?")).unwrap_or_default();
-        Err(("", format!("agent `{id}` needs an `engine`: \"claude\", \"codex\" or \"command\".{offer}")))
-    } else if is_command && agent.command.first().is_none_or(String::is_empty) {
-        Err((
-            "engine",
-            format!("agent `{id}` needs a `command`, such as [\"ollama\", \"run\", \"llama3.2\"]."),
-        ))
-    } else if !is_command && !agent.command.is_empty() {
-        Err((
-            "command",
-            "`command` goes with `engine = \"command\"`. To name a CLI's path, use `program`.".into(),
-        ))
-    } else if let Some((key, _)) = cli_keys.into_iter().find(|(_, is_set)| is_command && *is_set) {
-        Err((key, format!("`{key}` has no effect with `engine = \"command\"`. Put it in `command`.")))
-    } else if agent.api_key_env.as_deref().is_some_and(|name| !is_variable(name)) {
-        Err(("api_key_env", "write the name of a variable here, and put the key itself in `.env`.".into()))
-    } else {
-        Ok(())
-    }
-}
-
 /// Turns serde's words into a user's.
-fn reword(message: &str) -> String {
+pub(super) fn reword(message: &str) -> String {
     let mut quoted = message.split('`').skip(1).step_by(2);
     let what = match message.split(" `").next() {
         Some("unknown field") => "key",
@@ -250,6 +205,8 @@ fn reword(message: &str) -> String {
         _ => {
             let plainer = [
                 ("a nonzero u32", "a whole number above 0"),
+                ("a nonzero u16", "a whole number from 1 to 65535"),
+                ("u16", "a whole number from 0 to 65535"),
                 ("u32", "a whole number, 0 or more"),
                 ("u64", "a whole number, 0 or more"),
                 ("f64", "a number"),

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-pub use reply::{SILENCE, explain};
+pub use reply::{Answer, NOTE, SILENCE, explain};
 
 use crate::access::Audience;
 use crate::budget::Tally;
@@ -51,7 +51,12 @@ impl Turn {
         self.started.is_some()
     }
 
-    fn place(&self) -> Place {
+    /// Whether a customer's message began its round.
+    pub fn is_customers(&self) -> bool {
+        self.role == Role::Customer
+    }
+
+    pub(crate) fn place(&self) -> Place {
         Place {
             audience: self.audience.clone(),
             conversation: Some(self.conversation.clone()),

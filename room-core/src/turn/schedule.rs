@@ -3,17 +3,16 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::{Call, Outcome, Turn};
-use crate::budget::{Limit, Tally, Usage};
+use crate::budget::{Limit, Standing, Tally, Usage};
 use crate::room::Decision;
-use crate::{Fact, NoticeKind, ParticipantId, Place, Room, Seq};
+use crate::{Fact, NoticeKind, ParticipantId, Phrase, Place, Room, Seq, phrase};
 
 /// How many conversations an agent answers in at once. Within one it takes a message at a time, so that
 /// each reply knows the last.
 const PARALLEL_TURNS: usize = 4;
 
 impl Room {
-    /// When to send [`crate::Command::Tick`].
-    pub fn next_deadline(&self) -> Option<Timestamp> {
+    pub(crate) fn turn_deadline(&self) -> Option<Timestamp> {
         self.turns().filter_map(|turn| self.deadline(turn)).min()
     }
 
@@ -42,8 +41,15 @@ impl Decision<'_> {
         for id in waiting {
             let turn = &self.room.state.turns.open[&id];
             let mut own = running.iter().filter(|other| other.agent == turn.agent);
-            if own.clone().count() >= PARALLEL_TURNS
+            // Customers leave a place free for the team, and those in their first day one more for the others.
+            let kept_free = match self.room.standing(turn, self.now) {
+                Standing::Team => 0,
+                Standing::Customer => 1,
+                Standing::Newcomer => 2,
+            };
+            if own.clone().count() + kept_free >= PARALLEL_TURNS
                 || own.any(|other| other.conversation == turn.conversation)
+                || self.room.is_transcribing(&turn.conversation)
             {
                 continue;
             }
@@ -69,7 +75,7 @@ impl Decision<'_> {
         self.stop_overspent();
     }
 
-    pub(super) fn stop_overspent(&mut self) {
+    pub(crate) fn stop_overspent(&mut self) {
         for turn in self.select(Turn::is_running) {
             if let Some(limit) = self.room.limit_on_running(&turn, self.now) {
                 self.end_at_limit(turn.id, &limit);
@@ -81,34 +87,38 @@ impl Decision<'_> {
         let seconds = self.room.settings.limits.turn_seconds;
         for turn in self.select(|turn| self.room.deadline(turn).is_some_and(|deadline| deadline <= self.now))
         {
-            let reason = format!(
-                "{} was stopped at the time limit of {seconds} s (`limits.turn_seconds`). Ask again, or ask for less.",
-                turn.agent
-            );
-            self.end_with_notice(&turn, Outcome::Stopped, reason);
+            let reason = phrase!("out-of-time", agent = &turn.agent, seconds = seconds.get());
+            self.end_with_notice(&turn, Outcome::Stopped, &reason);
         }
     }
 
     /// Stops the turns chosen, waiting ones too, and counts them.
     pub(crate) fn stop(&mut self, by: &ParticipantId, chosen: impl Fn(&Turn) -> bool) -> usize {
+        self.stop_because(|turn| phrase!("stopped-by", by = by, agent = &turn.agent), chosen)
+    }
+
+    pub(crate) fn stop_because(
+        &mut self,
+        reason: impl Fn(&Turn) -> Phrase,
+        chosen: impl Fn(&Turn) -> bool,
+    ) -> usize {
         let turns = self.select(chosen);
         for turn in &turns {
-            self.end(turn.id, Outcome::Stopped, Some(&format!("{by} stopped {}.", turn.agent)));
+            self.end(turn.id, Outcome::Stopped, Some(&reason(turn)));
         }
         turns.len()
     }
 
     /// A turn that a restart cut off stays charged and runs once more. A second time it fails, since it may
     /// be what brings the room down.
-    pub(crate) fn recover(&mut self) {
+    pub(crate) fn recover_turns(&mut self) {
         for turn in self.select(|_| true) {
             let agent = &turn.agent;
             if !self.room.settings.agents.contains_key(agent) {
-                self.end_with_notice(&turn, Outcome::Failed, format!("{agent} is no longer in the room."));
+                self.end_with_notice(&turn, Outcome::Failed, &phrase!("agent-is-gone", agent = agent));
             } else if turn.is_rerun {
-                let reason =
-                    format!("{agent} could not reply: the room restarted twice meanwhile. Ask again.");
-                self.end_with_notice(&turn, Outcome::Failed, reason);
+                let reason = phrase!("could-not-reply", agent = agent, cause = phrase!("restarted-twice"));
+                self.end_with_notice(&turn, Outcome::Failed, &reason);
             } else if turn.is_running() {
                 match self.room.limit_on_running(&turn, self.now) {
                     Some(limit) => self.end_at_limit(turn.id, &limit),
@@ -128,19 +138,19 @@ impl Decision<'_> {
 
     fn end_at_limit(&mut self, id: Seq, limit: &Limit) {
         let turn = self.room.state.turns.open[&id].clone();
-        let reason = limit.to_string();
+        let reason = limit.phrase();
         self.end(id, if turn.is_running() { Outcome::Stopped } else { Outcome::Refused }, Some(&reason));
         if !self.room.state.turns.rounds[&turn.round].told_of_limit {
-            self.notice(turn.place(), NoticeKind::Limit, reason);
+            self.notice(turn.place(), NoticeKind::Limit, &reason);
         }
     }
 
-    pub(super) fn end_with_notice(&mut self, turn: &Turn, outcome: Outcome, reason: String) {
-        self.end(turn.id, outcome, Some(&reason));
+    pub(super) fn end_with_notice(&mut self, turn: &Turn, outcome: Outcome, reason: &Phrase) {
+        self.end(turn.id, outcome, Some(reason));
         self.notice(turn.place(), NoticeKind::Failure, reason);
     }
 
-    pub(super) fn end(&mut self, id: Seq, outcome: Outcome, reason: Option<&str>) {
+    pub(super) fn end(&mut self, id: Seq, outcome: Outcome, reason: Option<&Phrase>) {
         let turn = self.room.state.turns.open[&id].clone();
         // The deadline bounds the time that a turn can have worked, however long the room was down or asleep.
         let until = self.room.deadline(&turn).map_or(self.now, |deadline| deadline.min(self.now));
@@ -148,6 +158,6 @@ impl Decision<'_> {
         let time = Tally { millis: elapsed.as_millis().try_into().unwrap_or_default(), ..Tally::default() };
         self.charge(&turn, time);
         let ended = Fact::Ended { turn: id, agent: turn.agent.clone(), outcome, spent: turn.spent + time };
-        self.record(turn.place(), ended, reason.map(Into::into));
+        self.record(turn.place(), ended, reason.map(|reason| self.word(reason).into()), Vec::new());
     }
 }

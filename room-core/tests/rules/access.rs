@@ -53,14 +53,14 @@ fn a_hidden_conversation_is_refused_like_a_missing_one() {
 
 #[test]
 fn a_customer_only_writes() {
-    let mut world = World::new("profile = 'support'\nlimits.customer_daily = 1");
+    let mut world = World::new("profile = 'support'\ndesk.remind_minutes = 0");
     assert_eq!(called(&world.post("cleo", "cleo", "@all @codex hi").unwrap()), "claude");
     world.post("cleo", "cleo", "/stop").unwrap();
     assert_eq!(world.running(), ["claude"]);
     world.pass(1000);
-    assert_eq!(world.notices().len(), 2);
+    assert_eq!(world.notices().len(), 1);
     assert_eq!(world.read_by("cleo"), ["@all @codex hi", "/stop"]);
-    assert!(world.room.overview(&id("cleo")).unwrap().agents.is_empty());
+    assert!(world.room.overview(&id("cleo"), Default::default()).unwrap().agents.is_empty());
 }
 
 #[test]

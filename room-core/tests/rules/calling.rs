@@ -176,8 +176,9 @@ fn a_reply_calls_the_agent_that_it_answers() {
     let from_mel = world.post("mel", "general", "@codex hi").unwrap().remove(0);
     let from_codex = world.reply("codex", "Hello.").remove(0);
     let from_cleo = world.post("cleo", "cleo", "private").unwrap().remove(0);
-    let mut reply =
-        |parent| world.decide(Post { parent: Some(parent), ..Post::new(id("owner"), "why?") }.into());
+    let mut reply = |parent: room_core::Event| {
+        world.decide(Post { parent: Some(parent.seq), ..Post::new(id("owner"), "why?") }.into())
+    };
 
     let events = reply(from_codex.clone()).unwrap();
     assert_eq!((called(&events).as_str(), events[0].place.parent), ("codex", Some(from_codex.seq)));

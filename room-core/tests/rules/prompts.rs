@@ -51,7 +51,9 @@ fn history_is_bounded_and_keeps_the_newest_and_what_is_replied_to() {
     }
     world.say(&"\n.".repeat(100_000));
     world.say(&"long ".repeat(10_000));
-    world.decide(Post { parent: Some(old), ..Post::new(id("owner"), "@claude answer that") }.into()).unwrap();
+    world
+        .decide(Post { parent: Some(old.seq), ..Post::new(id("owner"), "@claude answer that") }.into())
+        .unwrap();
     let prompt = prompt(&world, "claude");
     assert!(prompt.len() < HISTORY_BYTES + 1000);
     assert_eq!(

@@ -5,10 +5,12 @@ use room_core::access::{CredentialKind, Digest};
 use room_core::budget::{Usage, Usd};
 use room_core::port::Failure;
 use room_core::turn::{Outcome, Turn};
-use room_core::{Command, Event, Fact, ParticipantId, Post, Refusal, Role, Room, Settings};
+use room_core::{Command, Event, Fact, ParticipantId, Post, Refusal, Role, Room, Settings, api};
 
 pub struct World {
     pub room: Room,
+    /// What the next start reads.
+    pub file: Settings,
     pub now: Timestamp,
     pub log: Vec<Event>,
 }
@@ -28,9 +30,16 @@ pub fn tokens(input_tokens: u64) -> Usage {
 impl World {
     /// The agents are claude, codex and critic. The people are owner, and ana, mel, gus and cleo, one of each role.
     pub fn new(toml: &str) -> Self {
-        let settings: Settings = format!("{toml}\n[agents.critic]\nengine = 'claude'").parse().unwrap();
-        let mut world =
-            Self { room: Room::new(settings), now: "2027-01-02T10:00:00Z".parse().unwrap(), log: vec![] };
+        let mut settings: Settings = format!("{toml}\n[agents.critic]\nengine = 'claude'").parse().unwrap();
+        if !toml.contains("burst_seconds") {
+            settings.desk.burst_seconds = 0;
+        }
+        let mut world = Self {
+            room: Room::new(settings.clone()),
+            file: settings,
+            now: "2027-01-02T10:00:00Z".parse().unwrap(),
+            log: vec![],
+        };
         for (name, role) in
             [("ana", Role::Approver), ("mel", Role::Member), ("gus", Role::Guest), ("cleo", Role::Customer)]
         {
@@ -42,11 +51,16 @@ impl World {
     /// Checks that a refusal changes nothing, and that the old state plus the stored events is the new state.
     pub fn decide(&mut self, command: Command) -> Result<Vec<Event>, Refusal> {
         let mut replayed = self.room.clone();
-        let result = self.room.decide(self.now, command);
+        let result = self.room.decide_with(self.now, command, &self.log);
         for event in result.iter().flatten() {
             assert_eq!(event.seq, replayed.seq().next());
             let fact = serde_json::from_str(&serde_json::to_string(&event.fact).unwrap()).unwrap();
-            replayed.apply(&Event { fact, text: None, ..event.clone() });
+            // Whatever a viewer can be given must have a form in the API.
+            assert!(
+                event.place.audience.as_str() == "internal/" || api::Event::of(event).is_some(),
+                "{event:?}"
+            );
+            replayed.apply(&Event { fact, text: None, files: vec![], ..event.clone() });
             self.log.push(event.clone());
         }
         assert_eq!(replayed.state(), self.room.state());
@@ -56,16 +70,20 @@ impl World {
     /// Starts again from a snapshot, which must equal the replay of the whole log.
     pub fn restart(&mut self) {
         let snapshot = serde_json::from_str(&serde_json::to_string(self.room.state()).unwrap()).unwrap();
-        let mut replayed = Room::new(self.room.settings().clone());
+        let mut replayed = Room::new(self.file.clone());
         self.log.iter().for_each(|event| replayed.apply(event));
         assert_eq!(replayed.state(), &snapshot);
-        self.room = Room::resume(self.room.settings().clone(), snapshot);
+        self.room = Room::resume(self.file.clone(), snapshot);
         self.decide(Command::Recover).unwrap();
     }
 
     pub fn pass(&mut self, seconds: i64) {
         self.now += SignedDuration::from_secs(seconds);
         self.decide(Command::Tick).unwrap();
+        assert!(
+            self.room.next_deadline().is_none_or(|next| next > self.now),
+            "a tick must clear what is due"
+        );
     }
 
     pub fn issue(

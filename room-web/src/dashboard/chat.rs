@@ -21,7 +21,7 @@ pub fn update(update: &Update) -> Markup {
 pub fn event(event: &Event) -> Markup {
     let text = || html! { .text dir="auto" { (markdown::render(event.text())) } };
     let (class, ends, content) = match &event.fact {
-        Fact::Posted { author, role } => {
+        Fact::Posted { author, role, .. } => {
             let parent = html! { @if let Some(seq) = event.place.parent { a.parent href={ "#event-" (seq) } { "an earlier message" } } };
             ("message person", None, message(event, author, role.name(), html! { (parent) (text()) }))
         }
@@ -32,7 +32,9 @@ pub fn event(event: &Event) -> Markup {
         Fact::Noticed(NoticeKind::Info) => {
             ("notice", None, html! { (text()) small { "Not shown to the others" } })
         }
-        Fact::Noticed(NoticeKind::Limit | NoticeKind::Failure) => ("notice alarm", None, text()),
+        Fact::Noticed(NoticeKind::Limit | NoticeKind::Failure | NoticeKind::Reminder) => {
+            ("notice alarm", None, text())
+        }
         Fact::ToolUsed { agent, tool, .. } => (
             "aside",
             None,

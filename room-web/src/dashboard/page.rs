@@ -117,8 +117,8 @@ fn composer(overview: &Overview, conversation: &ConversationId, is_desk: bool) -
                 @if overview.role >= Role::Member && overview.agents.len() > 1 {
                     span data-offer="@all" data-about="every agent at once" {}
                 }
-                @for command in COMMANDS.iter().filter(|command| overview.role >= command.role) {
-                    span data-offer={ "/" (command.name) } data-about=(command.about) {}
+                @for command in COMMANDS.iter().filter(|command| command.is_offered(overview.role)) {
+                    span data-offer={ "/" (command.name) } data-about=(command.about()) {}
                 }
             }
         }

@@ -1,5 +1,7 @@
 //! A room with scripted agents, in a temporary folder. It needs no account and calls no model.
 
+mod desk;
+
 use std::net::Ipv4Addr;
 use std::time::Duration;
 
@@ -21,23 +23,31 @@ pub async fn run(port: u16) -> Result<(), Error> {
     let mut settings = Settings::empty();
     settings.name = "Room demo".into();
     settings.routes.insert(Role::Owner, "claude".into());
-    let mut builder = Builder::new(&folder, settings);
+    settings.routes.insert(Role::Customer, "claude".into());
+    std::fs::write(folder.path().join(&settings.answers.path), desk::ANSWERS)?;
+    let mut builder = Builder::new(&folder, settings).without_variables();
     for (id, role, script) in
         [("claude", "plans", claude as fn(&Prompt) -> String), ("codex", "reviews", codex)]
     {
-        let agent = Agent { tools: vec!["time".into()], ..Agent::with_role(format!("{role} (scripted)")) };
+        let agent = Agent {
+            tools: ["answers", "ticket", "time"].map(Into::into).into(),
+            ..Agent::with_role(format!("{role} (scripted)"))
+        };
         let engine = Scripted::new(move |prompt| Ok(script(prompt).into())).paced(PACE);
         builder = builder.agent(id.parse().expect("a valid name"), agent, engine);
     }
     host(builder, (Ipv4Addr::LOCALHOST, port).into(), false, async |room| {
         println!("To use the terminal too: cd {} && room send --wait hello", folder.path().display());
         room.owner().post("general", OPENING).await?;
-        Ok(())
+        Ok(desk::open(room).await?)
     })
     .await
 }
 
 fn claude(prompt: &Prompt) -> String {
+    if desk::is_customers(prompt) {
+        return desk::draft(prompt);
+    }
     match prompt.input.rsplit_once("# Its result\n> ") {
         Some((_, result)) => format!("The room's clock says {}.", result.lines().next().unwrap_or_default()),
         None if has_word(prompt, "time") => "TOOL: time |".into(),
@@ -50,7 +60,8 @@ fn claude(prompt: &Prompt) -> String {
             .into(),
         None if prompt.message.contains("Two holes") => "Yes, both go in. That makes the plan:\n\n\
             | Step | Guard |\n|---|---|\n| Ask | password again |\n| Build | one export an hour |\n| Download | signed in |\n\n\
-            Your turn. Try `@all hello`, ask me the **time**, or say **loop** and watch a limit end it."
+            Your turn. Two customers' drafts await your approval above. Or try `@all hello`, ask me the **time**, \
+            or say **loop** and watch a limit end it."
             .into(),
         None => "I am a script, so I know only a few lines. Ask me the **time**, or say **loop** to see two agents \
                  run into a limit, and press Stop if you tire of it. To talk with the real Claude Code, run `room`."
@@ -59,7 +70,9 @@ fn claude(prompt: &Prompt) -> String {
 }
 
 fn codex(prompt: &Prompt) -> String {
-    if has_word(prompt, "loop") {
+    if desk::is_customers(prompt) {
+        desk::REVIEW.into()
+    } else if has_word(prompt, "loop") {
         "@claude gladly. And one more loop after that?".into()
     } else if has_word(prompt, "holes") {
         "Two holes:\n\n\

@@ -1,0 +1,111 @@
+//! How people and conversations come and go.
+
+use jiff::Timestamp;
+
+use super::Audience;
+use crate::room::Decision;
+use crate::{ConversationId, Fact, ParticipantId, Place, Refusal, Role, Room, phrase};
+
+impl Room {
+    pub(crate) fn guest_deadline(&self) -> Option<Timestamp> {
+        self.state.roster.expiries.values().copied().min()
+    }
+}
+
+impl Decision<'_> {
+    /// Adds a person, or changes their role. A guest starts in `general`, and a customer in their own conversation.
+    pub(crate) fn give_role(
+        &mut self,
+        by: &ParticipantId,
+        person: &ParticipantId,
+        role: Role,
+        until: Option<Timestamp>,
+    ) -> Result<(), Refusal> {
+        if *person == ParticipantId::owner() {
+            return Err(Refusal::OwnerStays);
+        }
+        if person.is_reserved() || self.room.settings.agents.contains_key(person) {
+            return Err(Refusal::NameTaken(person.to_string()));
+        }
+        if role == Role::Customer {
+            return self.add_customer(person, None);
+        }
+        if self.room.role(person) == Ok(Role::Customer) {
+            self.stop_serving(by, person);
+        }
+        self.emit(Audience::team(), Fact::RoleGiven { person: person.clone(), role, until });
+        if role == Role::Guest {
+            self.admit(person, &ConversationId::general());
+        }
+        Ok(())
+    }
+
+    /// `label` is how they call themselves. Members are not told about customers.
+    pub(crate) fn add_customer(
+        &mut self,
+        person: &ParticipantId,
+        label: Option<&str>,
+    ) -> Result<(), Refusal> {
+        let own = ConversationId::of(person);
+        if self.room.customer_of(&own).is_none() {
+            if self.room.state.roster.has_conversation(&own) || own == ConversationId::DESK {
+                return Err(Refusal::NameTaken(person.to_string()));
+            }
+            let opened = Fact::Opened { customer: Some(person.clone()) };
+            self.record(Place::at(&own, Audience::desk_of(&own)), opened, label.map(Into::into), Vec::new());
+        }
+        self.emit(
+            self.room.place(&own),
+            Fact::RoleGiven { person: person.clone(), role: Role::Customer, until: None },
+        );
+        Ok(())
+    }
+
+    pub(crate) fn remove(&mut self, by: &ParticipantId, person: ParticipantId) -> Result<(), Refusal> {
+        if person == ParticipantId::owner() {
+            return Err(Refusal::OwnerStays);
+        }
+        let place = match self.room.role(&person)? {
+            Role::Customer => {
+                self.stop_serving(by, &person);
+                self.room.place(&ConversationId::of(&person))
+            }
+            _ => Audience::team().into(),
+        };
+        self.stop(by, |turn| turn.person == person);
+        if let Some(account) = self.room.account_of(&person).filter(|_| *by != person) {
+            self.drop_deliveries(|it| it.order.chat == account.into());
+            self.tell(account.into(), &phrase!("access-ended"));
+        }
+        self.emit(place, Fact::Removed { person });
+        Ok(())
+    }
+
+    pub(crate) fn expire_guests(&mut self) {
+        for (person, _) in self
+            .room
+            .state
+            .roster
+            .expiries
+            .clone()
+            .into_iter()
+            .filter(|(_, until)| *until <= self.now)
+            .collect::<Vec<_>>()
+        {
+            self.remove(&ParticipantId::room(), person)
+                .expect("only people who are here expire, and never the owner");
+        }
+    }
+
+    pub(crate) fn open(&mut self, id: &ConversationId) -> Result<(), Refusal> {
+        if self.room.state.roster.has_conversation(id) || id.is_reserved() {
+            return Err(Refusal::NameTaken(id.to_string()));
+        }
+        self.emit(self.room.place(id), Fact::Opened { customer: None });
+        Ok(())
+    }
+
+    pub(crate) fn admit(&mut self, guest: &ParticipantId, id: &ConversationId) {
+        self.emit(self.room.place(id), Fact::Admitted { person: guest.clone() });
+    }
+}

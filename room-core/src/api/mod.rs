@@ -1,0 +1,178 @@
+//! What clients send and receive, as JSON.
+
+mod desk;
+mod event;
+
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+
+pub use desk::{Approval, Approvals, Customer, Decision, Forgotten, Inbox, Records, Ticket, Waiting};
+pub use event::{ApprovalState, CONFIRMATION_LABEL, DeliveryState, Event, Kind, TurnState};
+
+use crate::budget::Usd;
+use crate::port::Total;
+use crate::{Attachment, ConversationId, ParticipantId, Refusal, Role, Room, Seq};
+
+/// What a socket carries beside events. None of it is stored, and none has a `seq` of its own.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Signal {
+    /// More of a reply. `offset` counts the bytes before it, so 0 means start afresh.
+    Delta {
+        turn: Seq,
+        agent: ParticipantId,
+        conversation: ConversationId,
+        round: Seq,
+        offset: usize,
+        text: String,
+    },
+    /// The bot has started, stopped or failed. For the team.
+    Telegram(BotStatus),
+    /// A post on this socket is stored, as event `stored`.
+    Ack { key: Option<String>, stored: Seq },
+    /// A frame on this socket was refused.
+    Error { key: Option<String>, error: String },
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "state", rename_all = "snake_case")]
+pub enum BotStatus {
+    /// The room has no token.
+    #[default]
+    Off,
+    Connecting,
+    On {
+        bot: String,
+    },
+    /// `fault` says what to do.
+    Failing {
+        fault: String,
+    },
+}
+
+/// What a socket sends.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(untagged)]
+pub enum Frame {
+    Event(Event),
+    Signal(Signal),
+}
+
+/// What a socket takes.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Request {
+    Post {
+        conversation: String,
+        #[serde(flatten)]
+        message: NewMessage,
+    },
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct NewMessage {
+    pub text: String,
+    /// Repeating a key gives the first answer, and stores nothing.
+    pub key: Option<String>,
+    /// The message that this replies to.
+    pub parent: Option<Seq>,
+    /// Over HTTP they go as a form's parts.
+    #[serde(skip)]
+    pub files: Vec<Attachment>,
+}
+
+impl<T: Into<String>> From<T> for NewMessage {
+    fn from(text: T) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Stored {
+    pub seq: Seq,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Events {
+    pub events: Vec<Event>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct NewToken {
+    pub name: String,
+    /// Needed for someone new.
+    pub role: Option<Role>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Token {
+    pub token: String,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Link {
+    pub url: String,
+}
+
+/// The body of every answer that is not 2xx.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Error {
+    pub error: String,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct UsageReport {
+    pub today: Date,
+    pub daily: u32,
+    pub daily_tokens: Option<u64>,
+    pub daily_usd: Option<Usd>,
+    pub totals: Vec<Total>,
+}
+
+/// The room as one person sees it now.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Overview {
+    pub name: String,
+    pub seq: Seq,
+    pub you: ParticipantId,
+    pub role: Role,
+    /// Where they write by default comes first.
+    pub conversations: Vec<ConversationId>,
+    pub agents: Vec<Agent>,
+    /// Who answers when they call nobody.
+    pub route: Option<ParticipantId>,
+    /// For members and above.
+    pub telegram: Option<BotStatus>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Agent {
+    pub id: ParticipantId,
+    pub role: String,
+    /// In a conversation that the viewer may see.
+    pub working: bool,
+}
+
+impl Room {
+    pub fn overview(&self, person: &ParticipantId, bot: BotStatus) -> Result<Overview, Refusal> {
+        let (role, audiences) = (self.role(person)?, self.audiences(person)?);
+        let visible = self.state.roster.conversations().filter(|id| self.shows(id, &audiences));
+        let mut conversations: Vec<_> = visible.cloned().collect();
+        conversations.sort_by_key(|id| *id != "general");
+        let agents = self.settings.agents.iter().filter(|_| role > Role::Customer).map(|(id, agent)| Agent {
+            id: id.clone(),
+            role: agent.role.clone(),
+            working: self.running().any(|turn| turn.agent == *id && audiences.includes(&turn.audience)),
+        });
+        Ok(Overview {
+            name: self.settings.name.clone(),
+            seq: self.seq(),
+            you: person.clone(),
+            role,
+            conversations,
+            agents: agents.collect(),
+            route: self.settings.route(role).filter(|_| role > Role::Customer).cloned(),
+            telegram: (role >= Role::Member).then_some(bot),
+        })
+    }
+}

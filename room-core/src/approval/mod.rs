@@ -1,0 +1,210 @@
+//! Whatever needs a person's yes: pending, and then approved, rejected, superseded or expired.
+
+mod decide;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::fmt;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use decide::Wording;
+
+use crate::bot::Account;
+use crate::{ConversationId, Event, Fact, ParticipantId, Phrase, Place, Refusal, Role, Room, Seq, phrase};
+
+/// How many are remembered after their end, for telling a latecomer who decided.
+const CLOSED_KEPT: usize = 200;
+
+/// The short number that people type, from 1.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct ApprovalId(pub u32);
+
+impl fmt::Display for ApprovalId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// What a yes would do with the proposal's text.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Subject {
+    /// Send it to the conversation's customer, in answer to the messages `words`.
+    Draft { words: Vec<Seq>, is_edited: bool },
+    /// Let this account in, under this name. The text says who asks, and what they would get.
+    Guest { account: Account, name: ParticipantId },
+    /// Add it to the answer base.
+    Answer,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ApprovalKind {
+    Draft,
+    Guest,
+    Answer,
+}
+
+impl Subject {
+    pub fn kind(&self) -> ApprovalKind {
+        match self {
+            Self::Draft { .. } => ApprovalKind::Draft,
+            Self::Guest { .. } => ApprovalKind::Guest,
+            Self::Answer => ApprovalKind::Answer,
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Proposal {
+    pub id: ApprovalId,
+    pub subject: Subject,
+    /// Who wrote the text, unless the room did.
+    pub author: Option<ParticipantId>,
+    pub expires: Timestamp,
+}
+
+/// What a person decides.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Choice {
+    /// With a text, that is approved in place of the proposal's.
+    Approve(Option<String>),
+    Reject,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Approved,
+    Rejected,
+    Superseded,
+    Expired,
+}
+
+/// How an approval ended, and by whose doing.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ruling {
+    pub verdict: Verdict,
+    pub by: Option<ParticipantId>,
+    /// Whether another text was approved in its place.
+    pub is_changed: bool,
+}
+
+impl Ruling {
+    pub(crate) fn new(verdict: Verdict, by: Option<&ParticipantId>) -> Self {
+        Self { verdict, by: by.cloned(), is_changed: false }
+    }
+}
+
+impl From<&Ruling> for Phrase {
+    fn from(ruling: &Ruling) -> Self {
+        let by = ruling.by.as_deref().unwrap_or("room");
+        match ruling.verdict {
+            Verdict::Approved if ruling.is_changed => phrase!("approved-changed-by", by = by),
+            Verdict::Approved => phrase!("approved-by", by = by),
+            Verdict::Rejected => phrase!("rejected-by", by = by),
+            Verdict::Superseded => phrase!("superseded-by", by = by),
+            Verdict::Expired => phrase!("expired"),
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Approval {
+    pub proposal: Proposal,
+    /// The event that holds its text.
+    pub seq: Seq,
+    pub at: Timestamp,
+    pub place: Place,
+    pub ruling: Option<Ruling>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Approvals {
+    last: ApprovalId,
+    pending: BTreeMap<ApprovalId, Approval>,
+    closed: VecDeque<Approval>,
+}
+
+impl Approvals {
+    pub fn apply(&mut self, event: &Event) {
+        match &event.fact {
+            Fact::Proposed { proposal, .. } => {
+                let (proposal, place) = (proposal.clone(), event.place.clone());
+                self.last = proposal.id;
+                self.pending.insert(
+                    self.last,
+                    Approval { proposal, seq: event.seq, at: event.at, place, ruling: None },
+                );
+            }
+            Fact::Decided { id, ruling, .. } => {
+                let ended = self.pending.remove(id).map(|it| Approval { ruling: Some(ruling.clone()), ..it });
+                self.closed.extend(ended);
+                self.closed.drain(..self.closed.len().saturating_sub(CLOSED_KEPT));
+            }
+            _ => {}
+        }
+    }
+
+    pub fn is_pending(&self, id: ApprovalId) -> bool {
+        self.pending.contains_key(&id)
+    }
+
+    pub fn closed(&self) -> impl Iterator<Item = &Approval> {
+        self.closed.iter()
+    }
+}
+
+impl Room {
+    /// Those that await a decision, oldest first.
+    pub fn pending(&self) -> impl DoubleEndedIterator<Item = &Approval> {
+        self.state.approvals.pending.values()
+    }
+
+    /// One that is pending, or ended lately.
+    pub fn approval(&self, id: ApprovalId) -> Option<&Approval> {
+        let Approvals { pending, closed, .. } = &self.state.approvals;
+        pending.get(&id).or_else(|| closed.iter().find(|it| it.proposal.id == id))
+    }
+
+    /// A conversation has one at most.
+    pub fn draft_in(&self, conversation: &ConversationId) -> Option<&Approval> {
+        self.pending().find(|it| {
+            it.proposal.subject.kind() == ApprovalKind::Draft
+                && it.place.conversation.as_ref() == Some(conversation)
+        })
+    }
+
+    /// The least role that decides this kind.
+    pub fn decider(&self, kind: ApprovalKind) -> Role {
+        let roles = &self.settings.approvals;
+        match kind {
+            ApprovalKind::Draft => roles.draft,
+            ApprovalKind::Guest => roles.guest,
+            ApprovalKind::Answer => roles.answer,
+        }
+    }
+
+    pub(crate) fn approval_deadline(&self) -> Option<Timestamp> {
+        self.pending().map(|it| it.proposal.expires).min()
+    }
+
+    /// A pending approval that this person may decide. One that is hidden from them is not there.
+    fn decidable(&self, person: &ParticipantId, id: ApprovalId) -> Result<&Approval, Refusal> {
+        let (role, audiences) = (self.role(person)?, self.audiences(person)?);
+        let approval = self.approval(id).filter(|it| audiences.includes(&it.place.audience));
+        let approval = approval.ok_or(Refusal::UnknownApproval(id))?;
+        let kind = approval.proposal.subject.kind();
+        role.require(self.decider(kind), phrase!("to-decide", id = id))?;
+        let Some(ruling) = approval.ruling.clone() else { return Ok(approval) };
+        let is_alike = |it: &&Approval| {
+            it.proposal.subject.kind() == kind && it.place.conversation == approval.place.conversation
+        };
+        let is_coming = approval.place.conversation.as_ref().is_some_and(|id| self.is_drafting(id));
+        let next = self.pending().rfind(is_alike).map(|it| phrase!("see-newer", id = it.proposal.id));
+        let next = next.or(is_coming.then(|| phrase!("newer-is-coming")));
+        Err(Refusal::Decided { id, next: next.filter(|_| ruling.verdict == Verdict::Superseded), ruling })
+    }
+}

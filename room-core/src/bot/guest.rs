@@ -1,0 +1,105 @@
+//! A stranger asks to join, and the owner decides.
+
+use std::num::NonZeroU16;
+
+use jiff::SignedDuration;
+use unicode_normalization::UnicodeNormalization;
+
+use super::{Account, Sender};
+use crate::access::Audience;
+use crate::approval::{Approval, ApprovalKind, Ruling, Subject, Verdict, Wording};
+use crate::room::Decision;
+use crate::{ConversationId, ParticipantId, Phrase, Place, Refusal, Role, Room, phrase};
+
+const MAX_REQUESTS: usize = 20;
+const MAX_NAME_CHARS: usize = 20;
+/// How long a no stands.
+const COOLING: SignedDuration = SignedDuration::from_hours(7 * 24);
+
+impl Room {
+    /// A name from the first word of theirs: in plain letters, so that it cannot pass for another, and one
+    /// that nobody has had, since a name comes with its history.
+    fn name_for(&self, sender: &Sender) -> ParticipantId {
+        let first = sender.name.split_whitespace().next().unwrap_or_default();
+        let plain = |word: &str| {
+            let letters: String =
+                word.nfkd().filter(char::is_ascii_alphanumeric).take(MAX_NAME_CHARS).collect();
+            Some(letters).filter(|it| it.starts_with(char::is_alphabetic) && it.parse::<Role>().is_err())
+        };
+        let stem = plain(first)
+            .or_else(|| plain(sender.username.as_deref()?))
+            .filter(|it| !it.eq_ignore_ascii_case("tg"));
+        let stem = stem.unwrap_or_else(|| "visitor".into());
+        let is_asked_for = |id: &ParticipantId| {
+            self.pending().any(|it| matches!(&it.proposal.subject, Subject::Guest { name, .. } if name == id))
+        };
+        let names = std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}-{number}")));
+        let mut names = names.filter_map(|name| name.parse().ok());
+        names.find(|id| self.is_unused(id) && !is_asked_for(id)).expect("numbers do not run out")
+    }
+}
+
+fn asker(approval: &Approval) -> Option<Account> {
+    if let Subject::Guest { account, .. } = approval.proposal.subject { Some(account) } else { None }
+}
+
+impl Decision<'_> {
+    /// Gives the answer for the stranger.
+    pub(super) fn ask_to_join(&mut self, sender: &Sender) -> Phrase {
+        let (account, room) = (sender.account, &*self.room);
+        let was_refused = room.state.approvals.closed().any(|it| {
+            asker(it) == Some(account)
+                && it.ruling.as_ref().is_some_and(|ruling| ruling.verdict == Verdict::Rejected)
+                && self.now < it.at + COOLING
+        });
+        if was_refused {
+            return phrase!("join-declined");
+        }
+        if room.pending().any(|it| asker(it) == Some(account)) {
+            return phrase!("join-asked");
+        }
+        if room.pending().filter_map(asker).count() >= MAX_REQUESTS {
+            return phrase!("join-too-many");
+        }
+        let (name, limits) = (room.name_for(sender), &room.settings.limits);
+        let request = phrase!(
+            "join-request",
+            who = format!("`{}`", sender.label().replace('`', "'")),
+            account = account.0,
+            name = &name,
+            agents = Phrase::join(", ", room.settings.agents.keys()),
+            daily = limits.guest_daily,
+            days = limits.guest_days.map_or(0, |days| u32::from(days.get())),
+        );
+        let is_for_owners = room.decider(ApprovalKind::Guest) == Role::Owner;
+        let place = Place::at(
+            &ConversationId::general(),
+            if is_for_owners { Audience::owners() } else { Audience::desk() },
+        );
+        let text = self.word(&request);
+        self.propose(place, Subject::Guest { account, name }, Wording { text: &text, ..Wording::default() });
+        phrase!("join-asked")
+    }
+
+    /// Gives the answer for whoever accepted.
+    pub(crate) fn accept(
+        &mut self,
+        by: &ParticipantId,
+        request: &Approval,
+        days: Option<NonZeroU16>,
+    ) -> Result<Phrase, Refusal> {
+        let Subject::Guest { account, name } = &request.proposal.subject else {
+            return Err(phrase!("not-a-guest-request", id = request.proposal.id).into());
+        };
+        if !self.room.is_unused(name) || self.room.state.bot.accounts.contains_key(account) {
+            return Err(phrase!("join-outdated", id = request.proposal.id).into());
+        }
+        let until = days.map(|days| self.now + SignedDuration::from_hours(24 * i64::from(days.get())));
+        self.give_role(by, name, Role::Guest, until)?;
+        self.link(name, *account, false);
+        self.rule(request, Ruling::new(Verdict::Approved, Some(by)));
+        let days = days.map_or(0, |days| u32::from(days.get()));
+        self.tell((*account).into(), &phrase!("join-accepted", days = days).and(self.welcome(name)));
+        Ok(phrase!("you-accepted", name = name, days = days))
+    }
+}

@@ -1,0 +1,239 @@
+//! From a customer's message to the team's answer.
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::{Handling, Wait};
+use crate::access::Audience;
+use crate::answers::Entry;
+use crate::approval::{Approval, ApprovalKind, Subject, Wording};
+use crate::room::Decision;
+use crate::turn::{Call, Turn};
+use crate::{
+    Attachment, ConversationId, Fact, ParticipantId, Phrase, Place, Refusal, Role, Room, Seq, phrase,
+    spelling,
+};
+
+/// Someone who never pauses gets a draft after this many pauses' time all the same.
+const LONGEST_BURST: i32 = 10;
+const MAX_TICKET_BYTES: usize = 2000;
+const MAX_QUESTION_CHARS: usize = 200;
+
+impl Room {
+    pub(crate) fn draft_deadline(&self) -> Option<Timestamp> {
+        self.state.desk.cases.keys().filter_map(|id| self.draft_due(id)).min()
+    }
+
+    fn draft_due(&self, conversation: &ConversationId) -> Option<Timestamp> {
+        let (first, last) = self.wait(conversation)?.burst.filter(|_| !self.is_transcribing(conversation))?;
+        let pause = SignedDuration::from_secs(self.settings.desk.burst_seconds.into());
+        Some((last + pause).min(first + pause * LONGEST_BURST))
+    }
+
+    /// Whoever may approve a draft may write to a customer, and nobody else.
+    pub(crate) fn require_answering(&self, person: &ParticipantId) -> Result<(), Refusal> {
+        self.role(person)?.require(self.decider(ApprovalKind::Draft), phrase!("to-answer-customers"))
+    }
+
+    /// The conversation of the customer named, or else the one that the command was given in.
+    pub(crate) fn customer_conversation(
+        &self,
+        named: Option<&str>,
+        here: &ConversationId,
+    ) -> Result<ConversationId, Refusal> {
+        let id = named.map_or(Ok(here.clone()), |name| name.trim_start_matches('@').parse())?;
+        if self.customer_of(&id).is_some() {
+            return Ok(id);
+        }
+        let waiting = self.state.desk.cases.keys().map(|id| &**id);
+        let hint = spelling::nearest(&id, waiting).map(|meant| phrase!("did-you-mean", meant = meant));
+        Err(match named {
+            Some(_) => phrase!("unknown-customer", name = &id).and(hint).into(),
+            None => phrase!("name-a-customer").into(),
+        })
+    }
+}
+
+impl Decision<'_> {
+    /// A customer has written, so what was drafted before no longer fits.
+    pub(crate) fn hear_customer(&mut self, customer: &ParticipantId, conversation: &ConversationId) {
+        self.void_drafts(customer, conversation, &phrase!("wrote-again", customer = customer));
+        let desk = &self.room.settings.desk;
+        let is_closed = !desk.hours.include(self.now.to_zoned_datetime(self.room.settings.zone()).datetime());
+        let greeting = [desk.after_hours.as_deref().filter(|_| is_closed), desk.greeting.as_deref()];
+        let greeting = greeting.into_iter().flatten().find(|text| !text.trim().is_empty()).map(str::to_owned);
+        let is_first = self.room.case(conversation).is_some_and(|case| {
+            case.wait.as_ref().is_some_and(|wait| wait.count == 1) && (is_closed || case.taken_by.is_none())
+        });
+        if let Some(greeting) = greeting.filter(|_| is_first) {
+            let event = self.say(self.room.place_for_customer(conversation), Fact::Greeted, greeting);
+            self.send_to_customer(conversation, event, None);
+        }
+        self.draft_if_due(conversation);
+    }
+
+    pub(crate) fn draft_what_is_due(&mut self) {
+        for conversation in self.room.state.desk.cases.keys().cloned().collect::<Vec<_>>() {
+            self.draft_if_due(&conversation);
+        }
+    }
+
+    fn draft_if_due(&mut self, conversation: &ConversationId) {
+        let is_due = self.room.draft_due(conversation).is_some_and(|due| due <= self.now);
+        let Some(case) = self.room.case(conversation).filter(|_| is_due) else { return };
+        let last = case.wait.as_ref().map(Wait::last);
+        let agent = self.room.settings.route(Role::Customer).filter(|_| case.taken_by.is_none());
+        match agent.cloned().zip(self.room.customer_of(conversation).cloned()) {
+            Some((agent, person)) => {
+                let call = Call { agent, caller: person.clone(), person, role: Role::Customer, depth: 1 };
+                self.call(Place { round: last, parent: last, ..self.room.place(conversation) }, call);
+            }
+            None => drop(self.emit(Place::at(conversation, Audience::internal()), Fact::Unattended)),
+        }
+    }
+
+    /// Follows every command: a customer's round that ended with no draft is the team's to answer.
+    pub(crate) fn notice_unattended(&mut self) {
+        let ended = self.events.iter().filter(|event| event.fact == Fact::RoundEnded).filter_map(|event| {
+            let id = event.place.conversation.as_ref()?;
+            let wait = self.room.wait(id)?;
+            (event.place.round == Some(wait.last()) && self.room.draft_in(id).is_none()).then(|| id.clone())
+        });
+        for conversation in ended.collect::<Vec<_>>() {
+            self.emit(Place::at(&conversation, Audience::internal()), Fact::Unattended);
+        }
+    }
+
+    pub(crate) fn draft(&mut self, turn: &Turn, text: &str, sources: Vec<String>) {
+        self.supersede(&turn.agent, |it| is_draft_in(it, &turn.conversation));
+        let words = self.room.wait(&turn.conversation).map(|wait| wait.words.clone()).unwrap_or_default();
+        let wording = Wording { text, author: Some(&turn.agent), turn: Some(turn.id), sources };
+        self.propose(turn.place(), Subject::Draft { words, is_edited: false }, wording);
+    }
+
+    /// Ends the pending draft, and any that is being written.
+    fn void_drafts(&mut self, by: &ParticipantId, conversation: &ConversationId, reason: &Phrase) {
+        self.supersede(by, |it| is_draft_in(it, conversation));
+        let drafter = self.room.settings.route(Role::Customer).cloned();
+        self.stop_because(
+            |_| reason.clone(),
+            |turn| {
+                turn.conversation == *conversation
+                    && (turn.role == Role::Customer || Some(&turn.agent) == drafter.as_ref())
+            },
+        );
+    }
+
+    /// The entry that a corrected draft could become, if agents here use the answer base.
+    pub(crate) fn lesson(&self, words: &[Seq], answer: &str) -> Result<Option<String>, Refusal> {
+        if !self.room.settings.uses_answers() {
+            return Ok(None);
+        }
+        let asked: Vec<_> = words.iter().map(|seq| self.read(*seq)).collect::<Result<_, _>>()?;
+        let asked: Vec<&str> = asked.iter().flat_map(|event| event.text().split_whitespace()).collect();
+        let heading: String = asked.join(" ").chars().take(MAX_QUESTION_CHARS).collect();
+        let entry = Entry { heading, questions: Vec::new(), answer: answer.into() };
+        Ok((!asked.is_empty()).then(|| entry.markdown().trim().into()))
+    }
+
+    pub(crate) fn send_draft(
+        &mut self,
+        by: &ParticipantId,
+        draft: &Approval,
+        text: &str,
+        is_edited: bool,
+        lesson: Option<String>,
+    ) -> Phrase {
+        let conversation = draft.place.conversation.clone().expect("a draft is in a conversation");
+        let place = Place { round: draft.place.round, ..self.room.place_for_customer(&conversation) };
+        self.answer(by, place, Some(is_edited), text, Vec::new());
+        let offer = lesson.map(|text| {
+            let wording = Wording { text: &text, ..Wording::default() };
+            phrase!(
+                "lesson-offered",
+                id = self.propose(self.room.place(&conversation), Subject::Answer, wording)
+            )
+        });
+        phrase!("you-approved-draft", id = draft.proposal.id, customer = &conversation).and(offer)
+    }
+
+    /// A person's own words to a customer.
+    pub(crate) fn reply_to(
+        &mut self,
+        by: &ParticipantId,
+        conversation: &ConversationId,
+        text: &str,
+        files: Vec<Attachment>,
+    ) -> Result<Phrase, Refusal> {
+        self.room.require_answering(by)?;
+        if self.room.customer_of(conversation).is_none_or(|it| self.room.role(it) != Ok(Role::Customer)) {
+            return Err(phrase!("no-longer-customer", name = conversation).into());
+        }
+        if let Some(loss) = files.iter().find_map(|file| file.lost) {
+            return Err(phrase!("nothing-sent").and(Phrase::from(loss)).into());
+        }
+        self.answer(by, self.room.place_for_customer(conversation), None, text, files);
+        Ok(phrase!("you-replied", customer = conversation))
+    }
+
+    /// `is_edited` is set if the text is an approved draft's.
+    fn answer(
+        &mut self,
+        by: &ParticipantId,
+        place: Place,
+        is_edited: Option<bool>,
+        text: &str,
+        files: Vec<Attachment>,
+    ) {
+        let conversation = place.conversation.clone().expect("an answer is in a conversation");
+        self.void_drafts(by, &conversation, &phrase!("answered-meanwhile", by = by));
+        // A reply that did not get through is overtaken by this one, which inherits its wait.
+        let earlier = self.drop_parked(&conversation);
+        let waited = earlier.or(self.room.wait(&conversation).map(|wait| wait.since)).unwrap_or(self.now);
+        let fact = Fact::Answered { by: by.clone(), is_edited };
+        let event = self.record(place, fact, Some(text.into()), files);
+        self.send_to_customer(&conversation, event, Some(waited));
+    }
+
+    pub(crate) fn handle(&mut self, by: &ParticipantId, conversation: &ConversationId, how: Handling) {
+        match how {
+            Handling::Taken => self.void_drafts(by, conversation, &phrase!("taken-by", by = by)),
+            Handling::Released => {}
+            Handling::Closed => {
+                self.void_drafts(by, conversation, &phrase!("closed-by", by = by));
+                self.drop_parked(conversation);
+            }
+        }
+        self.emit(self.room.place(conversation), Fact::Handled { by: by.clone(), how });
+        self.draft_if_due(conversation);
+    }
+
+    /// Someone has turned out to be no customer, or is no longer one.
+    pub(crate) fn stop_serving(&mut self, by: &ParticipantId, customer: &ParticipantId) {
+        let conversation = &ConversationId::of(customer);
+        if self.room.case(conversation).is_some() || self.room.draft_in(conversation).is_some() {
+            self.handle(by, conversation, Handling::Closed);
+        }
+        self.stop(by, |turn| turn.conversation == *conversation);
+        self.drop_parked(conversation);
+    }
+
+    /// A customer has one open ticket at most, to which later ones add.
+    pub(crate) fn open_ticket(&mut self, turn: &Turn, text: String) -> Result<(), Refusal> {
+        if !self.is_open(turn) || self.room.customer_of(&turn.conversation).is_none() {
+            return Err(Refusal::Usage("Tickets are opened only in a customer's conversation.".into()));
+        }
+        if text.trim().is_empty() || text.len() > MAX_TICKET_BYTES {
+            let problem = format!("No ticket was opened. Describe it in 1 to {MAX_TICKET_BYTES} bytes.");
+            return Err(Refusal::Usage(problem.into()));
+        }
+        let open = self.room.case(&turn.conversation).and_then(|case| Some(case.ticket.as_ref()?.id));
+        let id = open.unwrap_or(self.room.state.desk.last_ticket + 1);
+        self.say(turn.place(), Fact::Ticketed { id, agent: turn.agent.clone() }, text);
+        Ok(())
+    }
+}
+
+fn is_draft_in(approval: &Approval, conversation: &ConversationId) -> bool {
+    approval.proposal.subject.kind() == ApprovalKind::Draft
+        && approval.place.conversation.as_ref() == Some(conversation)
+}

@@ -1,0 +1,156 @@
+//! The part of a prompt that is particular to a turn.
+
+use std::fmt::Write;
+
+use jiff::Timestamp;
+
+use super::fence;
+use crate::chat::Form;
+use crate::turn::{NOTE, Turn};
+use crate::{Attachment, Event, Fact, FileKind, Role, Room, Seq};
+
+const SHORTEST_EXCERPT: usize = 256;
+/// How much of each text file a prompt holds.
+const FILE_BYTES: usize = 64 * 1024;
+
+impl Room {
+    /// The messages that a turn answers: a customer's unanswered ones, or else the one that called it.
+    pub fn asked(&self, turn: &Turn) -> Vec<Seq> {
+        let wait = self.wait(&turn.conversation).filter(|wait| wait.words.contains(&turn.message));
+        wait.map_or(vec![turn.message], |wait| wait.words.clone())
+    }
+
+    /// What a prompt should hold however old it is, beside what the message replies to.
+    pub fn referred(&self, turn: &Turn) -> Vec<Seq> {
+        let words = self.wait(&turn.conversation).into_iter().flat_map(|wait| wait.words.iter().copied());
+        words.chain(self.draft_in(&turn.conversation).map(|draft| draft.seq)).chain([turn.round]).collect()
+    }
+
+    /// History comes first, since it changes least.
+    ///
+    /// `events` are in log order and hold the message to answer. Whatever the reply's readers may not see
+    /// is left out here, whoever fetched it. Files are shown as far as their content is there.
+    pub fn prompt(&self, turn: &Turn, events: &[Event], history_bytes: usize, now: Timestamp) -> String {
+        let audiences = self.agent_audiences(&turn.conversation);
+        let is_said = |event: &&Event| event.fact.speaker().is_some() || event.fact == Fact::Greeted;
+        let messages = events
+            .iter()
+            .filter(is_said)
+            .filter(|it| it.text.is_some() && audiences.includes(&it.place.audience));
+        let to_answer = self.asked(turn);
+        let (asked, others): (Vec<&Event>, Vec<&Event>) = messages.partition(|event| {
+            let is_transcript = matches!(event.fact, Fact::Posted { form: Form::Transcript, .. });
+            to_answer.contains(&event.seq) || (is_transcript && event.place.parent == Some(turn.message))
+        });
+
+        // What the message refers to is kept first, then the newest of the rest. Each may take half of what
+        // is left, so that long ones leave room for more.
+        let mut referred = self.referred(turn);
+        referred.extend(asked.iter().filter_map(|message| message.place.parent));
+        let mut by_worth = others;
+        by_worth.sort_by_key(|event| std::cmp::Reverse((referred.contains(&event.seq), event.seq)));
+        let mut left = history_bytes;
+        let mut history: Vec<_> = by_worth
+            .into_iter()
+            .map_while(|event| {
+                let block = self.block(event, Some(left / 2).filter(|half| *half >= SHORTEST_EXCERPT)?);
+                left = left.checked_sub(block.len())?;
+                Some((event.seq, block))
+            })
+            .collect();
+        history.sort();
+
+        let mut text = String::new();
+        if !history.is_empty() {
+            text += "# The conversation so far\n";
+            text.extend(history.into_iter().map(|(_, block)| block));
+            text += "\n";
+        }
+        text += &self.situation(turn, now);
+        text += "\n# The message for you to answer\n";
+        // Only the last is whole, so that a burst of long messages is no larger than one.
+        let bytes =
+            |message: &Event| if message.seq >= turn.message { usize::MAX } else { history_bytes / 4 };
+        text.extend(asked.into_iter().map(|message| self.block(message, bytes(message))));
+        text
+    }
+
+    fn situation(&self, turn: &Turn, now: Timestamp) -> String {
+        const PEOPLE_NAMED: usize = 50;
+        let now = now.to_zoned_datetime(self.settings.zone()).strftime("%A %Y-%m-%d %H:%M %Z");
+        let readers = self.readers(&turn.conversation).take(PEOPLE_NAMED);
+        let people: Vec<_> = readers.map(|(id, role)| format!("{id} ({role})")).collect();
+        let mut text = format!(
+            "# The room now\nRoom: {}. Conversation: {}. Time: {now}.\nPeople here: {}.\n",
+            self.settings.name,
+            turn.conversation,
+            people.join(", "),
+        );
+        for (id, agent) in self.settings.agents.iter().filter(|(id, _)| **id != turn.agent) {
+            let is_busy = self.turns().any(|it| it.agent == *id && it.conversation == turn.conversation);
+            let busy = if is_busy { " (already answering here)" } else { "" };
+            let _ = writeln!(text, "Agent {id}{busy}: {}", agent.role);
+        }
+        if let Some(draft) = self.draft_in(&turn.conversation) {
+            let _ =
+                writeln!(text, "Awaiting approval: draft {}, which is #{}.", draft.proposal.id, draft.seq);
+        }
+        if let Some(ticket) = self.case(&turn.conversation).and_then(|case| case.ticket.as_ref()) {
+            let _ = writeln!(text, "Ticket {} is open for this customer.", ticket.id);
+        }
+        if self.drafts(&turn.agent, &turn.conversation) {
+            let _ = writeln!(
+                text,
+                "This is a customer's conversation, and your reply is a draft: if the team approves it, the customer \
+                 gets it word for word. Write only that message, whole, in the language that the customer writes in, \
+                 even when the team asks for a change in another. Take facts only from the answer base and the \
+                 team's notes, and never quote or mention either. If they do not cover the question, invent nothing: \
+                 ask for what is missing, or say that the team will check. To speak to the team instead of \
+                 drafting, begin your reply with {NOTE}"
+            );
+        } else if self.customer_of(&turn.conversation).is_some() {
+            text += "This is a customer's conversation. The team reads your reply; the customer does not.\n";
+        }
+        text
+    }
+
+    fn block(&self, event: &Event, bytes: usize) -> String {
+        let who = event.fact.speaker().map_or("room", |speaker| speaker);
+        let is_desk = event.place.conversation.as_ref().is_some_and(|id| self.customer_of(id).is_some());
+        let what = match &event.fact {
+            Fact::Posted { role, .. } if is_desk && *role > Role::Customer => {
+                format!("{role}, in a note for the team")
+            }
+            Fact::Posted { role, .. } => role.to_string(),
+            Fact::Proposed { proposal, .. } => format!("draft {}", proposal.id),
+            Fact::Answered { .. } | Fact::Greeted => "sent to the customer".into(),
+            _ => "agent".into(),
+        };
+        let relation = match event.fact {
+            Fact::Posted { form: Form::Edit, .. } => "rewording",
+            Fact::Posted { form: Form::Transcript, .. } => "transcribed from the voice note in",
+            _ => "replying to",
+        };
+        let time = event.at.to_zoned_datetime(self.settings.zone()).strftime("%m-%d %H:%M");
+        let parent = event.place.parent.map(|parent| format!(", {relation} #{parent}")).unwrap_or_default();
+        let share = bytes / (1 + event.files.len());
+        let files: String = event.files.iter().map(|file| attached(file, share.min(FILE_BYTES))).collect();
+        format!("[#{} {time}] {who} ({what}){parent}:\n{}{files}", event.seq, fence(event.text(), share))
+    }
+}
+
+fn attached(file: &Attachment, bytes: usize) -> String {
+    let name = fence(&file.name, usize::MAX);
+    match (file.kind(), &file.content) {
+        (FileKind::Text, Some(content)) => {
+            let start = String::from_utf8_lossy(&content[..content.len().min(bytes + 1)]);
+            format!(
+                "With a file named:\n{name}Which holds:\n{}",
+                fence(start.trim_start_matches('\u{FEFF}'), bytes)
+            )
+        }
+        (FileKind::Image, Some(_)) => format!("With an image, which comes with this prompt, named:\n{name}"),
+        (FileKind::Audio, _) => format!("With a recording, which you cannot hear, named:\n{name}"),
+        _ => format!("With a file, which you cannot open, named:\n{name}"),
+    }
+}

@@ -1,0 +1,282 @@
+## Names and mistakes
+
+days = { $count } días
+did-you-mean = ¿Quisiste decir `{ $meant }`?
+there-are-none = No hay ninguno.
+choose-from = Elige entre `{ $names }`.
+invalid-name = Un nombre tiene de 1 a { $most } letras o dígitos, con un `-` o `_` entre ellos, como `ana-lima`.
+name-taken = El nombre `{ $name }` ya está en uso. Elige otro.
+unknown-conversation = No hay ninguna conversación `{ $name }` que puedas ver.
+to-start-it = Para crearla, envía `/abrir { $conversation }`.
+unknown-participant = Aquí nadie se llama `{ $name }`.
+owner-adds-people = El dueño añade personas con `room token { $name } --role ROL`.
+name-a-role = Para añadir a la persona, indica también un rol, como `--role member`.
+is-an-agent = `{ $agent }` es un agente. Cámbialo en [agents.{ $agent }] de room.toml.
+not-a-role = Ese rol no existe.
+other-role = `{ $person }` ya tiene el rol { $role }. Cámbialo antes: `/rol { $person } ROL`.
+owner-stays = `owner` aloja la sala y sigue siendo su dueño.
+
+## Access
+
+signed-out = Tu token o tu sesión falta, es incorrecto o ha terminado. En la máquina de la sala, `room open` da un enlace de acceso, y `room token NOMBRE`, un token.
+link-spent = Este enlace de acceso ya se usó o caducó. Genera otro con `room open`.
+forbidden = Tu rol ({ $role }) no permite { $action }. Pídeselo al dueño.
+to-use = usar `/{ $command }`
+to-give-tokens = emitir tokens
+to-see-usage = ver el consumo de la sala
+to-see-desk = ver la atención al cliente
+to-decide = decidir la aprobación { $id }
+to-answer-customers = escribir a clientes
+to-forget = borrar a un cliente
+
+## Messages and files
+
+empty = El mensaje está vacío. Escribe algo primero.
+too-long = Un mensaje puede tener como máximo { $kib } KiB. Envíalo por partes.
+too-fast = Puedes enviar { $limit } mensajes por minuto. Inténtalo de nuevo en { $seconds } s.
+unknown-parent = El mensaje al que respondes no está en esta conversación. Revisa su número.
+guests-call-by-name = Los invitados llaman a los agentes por su nombre, no con `@todos`.
+agent-is-off = `@{ $name }` está desactivado en esta sala y no fue llamado.
+mention-slip = Aquí nadie se llama `@{ $name }`. ¿Quisiste decir `@{ $meant }`?
+files-limit = Un archivo puede tener como máximo { $each } MB, y un mensaje puede llevar { $files }, { $all } MB en total. Envía menos archivos, o más pequeños.
+unknown-file = No existe tal archivo que puedas ver.
+file-too-large = El archivo no se guardó: supera los { $mb } MB. Envía uno más pequeño.
+file-over-quota = El archivo no se guardó: se alcanzó el límite de archivos de hoy. El texto sigue llegando.
+file-not-downloaded = No se pudo descargar el archivo de Telegram. Envíalo de nuevo.
+not-transcribed = No se pudo transcribir el audio: { $cause }
+too-many-voices = hay demasiados en cola. Escúchalo.
+
+## Turns and limits
+
+could-not-reply = { $agent } no pudo responder: { $cause }
+not-installed = su programa no está instalado.
+logged-out = no ha iniciado sesión.
+out-of-quota = se agotó su cuota. Pídelo más tarde, o llama a otro agente.
+out-of-quota-until = se agotó su cuota hasta las { $time } del { $day }. Pídelo entonces, o llama a otro agente.
+prompt-too-long = la petición es demasiado larga para su modelo. Envía un mensaje más corto.
+restarted-twice = la sala se reinició dos veces entretanto. Pídelo de nuevo.
+agent-is-gone = { $agent } ya no está en la sala.
+out-of-time = { $agent } fue detenido en el límite de { $seconds } s (`limits.turn_seconds`). Pídelo de nuevo, o pide menos.
+stopped-by = { $by } detuvo a { $agent }.
+nothing-to-add = { $agent } no tenía nada que añadir.
+replies = { $count ->
+    [one] 1 respuesta
+   *[other] { $count } respuestas
+}
+tokens = { $count } tokens
+limit-chain = Los agentes alcanzaron el límite de { $cap } turnos seguidos (`limits.chain`). Escribe de nuevo para seguir.
+limit-round = Este mensaje alcanzó su límite de { $cap } respuestas (`limits.round`). Escribe de nuevo para seguir.
+limit-queue = Se alcanzó el límite de { $cap } turnos en espera. Deja que terminen, o envía `/parar`.
+limit-daily = { $who } alcanzó el límite diario de { $cap } (`{ $key }`). Se reinicia a medianoche.
+limit-daily-room = La sala alcanzó el límite diario de { $cap } (`{ $key }`). Se reinicia a medianoche.
+limit-newcomers = Los clientes de primer día ya usaron su parte de hoy ({ $cap }, un tercio de `{ $key }`). Aún puedes pedirle un borrador a un agente.
+limit-customers = Los clientes ya usaron su parte de hoy ({ $cap }); el resto de `{ $key }` es del equipo. Aún puedes pedirle un borrador a un agente.
+
+## Commands
+
+not-a-command = `/{ $typed }` no es un comando. ¿Quisiste decir `/{ $meant }`? Para enviarlo como texto, pon `\` delante.
+write-it-as = Escríbelo así: `{ $usage }`.
+approve-takes-no-text = No se envió nada. Para cambiar el texto, usa antes `/editar N TEXTO`.
+command-takes-no-files = Los archivos van con un mensaje, o con `/responder`.
+not-a-number = Indica el número de la aprobación, como aparece en su tarjeta.
+not-days = Indica los días con un número entero, como 7.
+stopped = { $count ->
+    [0] No hay nada en marcha en esta conversación que puedas detener.
+    [one] 1 turno detenido.
+   *[other] { $count } turnos detenidos.
+}
+opened = Se abrió `{ $conversation }`.
+you-are = Eres `{ $person }` ({ $role }), en `{ $conversation }`.
+your-account = Tu id de Telegram es `{ $account }`.
+only-guests-admitted = Solo se admite a invitados, y solo en conversaciones compartidas.
+admitted = `{ $guest }` ya puede leer y escribir en `{ $conversation }`.
+role-given = `{ $person }` ahora tiene el rol { $role }.
+only-telegram-names-change = Un nombre nuevo solo vale para un colega o invitado conocido por un id de Telegram, como `tg-42`.
+revoked = Se terminaron los tokens, las sesiones y el vínculo con Telegram de `{ $person }`.
+host-token-spared = El token de `.room/token` sigue valiendo: para cambiarlo, bórralo y reinicia la sala.
+still-listed = Quita también su id de `.env`, o el acceso volverá al reiniciar la sala.
+removed = Se quitó a `{ $person }`. Lo que escribió se queda.
+now-blocked = Sus mensajes se ignorarán desde ahora. Para deshacerlo: `/rol { $person } customer`.
+you-left = Has salido de la sala.
+access-ended = Tu acceso a esta sala ha terminado.
+about-all = todos los agentes a la vez
+about-stop = Detener a los agentes en esta conversación
+about-open = Crear una conversación
+about-approve = Aprobar un borrador o una solicitud
+about-reject = Rechazar un borrador o una solicitud
+about-edit = Cambiar el texto de un borrador, aún por aprobar
+about-inbox = Listar quién espera y los tickets abiertos
+about-history = Mostrar los últimos mensajes de un cliente
+about-reply = Enviar tus propias palabras a un cliente
+about-take = Tomar a un cliente en lugar del agente
+about-release = Devolver un cliente al agente
+about-close = Cerrar la espera y el ticket de un cliente, sin enviar nada
+about-resend = Reenviar una respuesta que quizá no llegó
+about-accept = Aceptar a un invitado, por unos días o sin plazo
+about-admit = Admitir a un invitado en esta conversación, con su historial
+about-role = Cambiar el rol de alguien
+about-revoke = Terminar los tokens, las sesiones y el vínculo de alguien con Telegram
+about-remove = Quitar a alguien de la sala
+about-bind = Vincular este grupo de Telegram a una conversación
+about-unbind = Dejar de mostrar nada en este grupo de Telegram
+about-config = Mostrar los ajustes, o cambiar uno
+about-start = Empezar
+about-join = Pedir entrar como invitado
+about-leave = Salir de la sala
+about-id = Mostrar tu nombre y tu rol
+about-help = Listar agentes y comandos
+
+## Settings
+
+config-how = Cambia uno con `/config CLAVE VALOR`. `none` lo deja sin valor, y `default` vuelve al de room.toml. Los programas, rutas y URL solo se definen en room.toml.
+config-changed = (room.toml: { $file })
+config-set = `{ $key }` ahora es { $value }. Era { $before }.
+config-refused = `{ $key }` no se cambió: { $problem }
+config-unknown = `{ $key }` no se puede cambiar aquí. `/config` lista lo que sí; los programas, rutas y URL se definen en room.toml.
+config-lapsed = room.toml cambió, así que su `{ $key }` vale ahora en lugar del valor fijado con `/config`.
+
+## Approvals
+
+unknown-approval = No hay ninguna aprobación { $id } que puedas decidir. `/bandeja` lista lo que espera.
+already-decided = No se hizo nada: la aprobación { $id } está cerrada ({ $ruling }).
+see-newer = La nueva es la { $id }.
+newer-is-coming = Se está escribiendo un borrador nuevo.
+approved-by = aprobada por { $by }
+approved-changed-by = aprobada con cambios por { $by }
+rejected-by = rechazada por { $by }
+superseded-by = sustituida tras una acción de { $by }
+expired = caducada
+you-rejected = { $id } rechazada.
+you-edited = Tu texto es ahora la aprobación { $id }. No se ha enviado nada: para eso, `/aprobar { $id }`.
+you-approved-draft = { $id } aprobada. Va para `{ $customer }`.
+you-approved-answer = { $id } aprobada. Va a la base de respuestas.
+lesson-offered = La aprobación { $id } ofrece tu texto para la base de respuestas.
+entry-format = Escribe la pregunta en la primera línea y la respuesta debajo.
+not-learned = La entrada no se añadió a la base de respuestas: { $cause }
+card-draft = Borrador { $id } para { $customer }
+card-guest = Solicitud de entrada { $id }
+card-answer = ¿Añadir a la base de respuestas? ({ $id })
+card-author = { $author } propone:
+card-sources = De la base de respuestas: { $sources }
+card-no-sources = Ninguna entrada de la base de respuestas coincide. Comprueba cada dato.
+card-any-customer = Cualquier cliente podrá recibir esto. Quita antes nombres, direcciones y datos de pedidos.
+card-edit-hint = `/editar { $id } TEXTO` lo cambia. Responder a esta tarjeta crea una nota privada.
+card-is-old = Esta tarjeta es de otros datos de la sala. `/bandeja` lista lo que espera.
+card-not-yours = Solo el equipo puede decidir esto.
+card-days-hint = `/aceptar { $id } DÍAS` da acceso por un plazo.
+done = Hecho.
+button-approve = Aprobar
+button-send = Aprobar y enviar
+button-reject = Rechazar
+
+## Guests
+
+private = Esta es una sala privada.
+private-may-join = Esta es una sala privada y tu mensaje no se transmitió. Envía /entrar para pedir acceso.
+join-asked = El dueño tiene tu solicitud. La respuesta llegará aquí.
+join-too-many = Hay demasiadas solicitudes de entrada. Inténtalo otro día.
+join-declined = Tu solicitud de entrada no fue aceptada.
+join-request = { $who } (id { $account } de Telegram) pide entrar como `{ $name }`, con rol de invitado. Podría leer y escribir en `general`, con su historial, y llamar a los agentes ({ $agents }) para hasta { $daily } respuestas al día, { $days ->
+        [0] sin plazo
+        [one] durante 1 día
+       *[other] durante { $days } días
+    }. No podría aprobar ni configurar nada.
+join-accepted = { $days ->
+    [0] Ya estás dentro.
+    [one] Ya estás dentro, por 1 día.
+   *[other] Ya estás dentro, por { $days } días.
+}
+you-accepted = { $days ->
+    [0] `{ $name }` entró como invitado. `/quitar { $name }` termina el acceso.
+    [one] `{ $name }` entró como invitado por 1 día.
+   *[other] `{ $name }` entró como invitado por { $days } días.
+}
+join-outdated = Esa cuenta o ese nombre ya está en la sala. Envía `/rechazar { $id }`.
+not-a-guest-request = La aprobación { $id } no es una solicitud de entrada. Usa `/aprobar { $id }`.
+guest-has-no-text = Una solicitud de entrada no tiene texto que cambiar. `/aceptar { $id } DÍAS` fija el plazo.
+
+## The desk
+
+welcome-customer = ¡Hola! Escribe aquí tu consulta y alguien de { $room } te responderá.
+unknown-customer = No hay ningún cliente `{ $name }`, así que no se hizo nada. `/bandeja` lista quién espera.
+name-a-customer = Indica el cliente, como en `/bandeja`, o envía esto en su conversación.
+no-longer-customer = `{ $name }` ya no es cliente, así que no se envió nada.
+nothing-sent = No se envió nada.
+you-replied = Tu respuesta va para `{ $customer }`.
+you-took = `{ $customer }` queda contigo y no tendrá más borradores. Responde con `/responder { $customer } TEXTO` y devuélvelo con `/devolver { $customer }`.
+you-released = El agente vuelve a redactar para `{ $customer }`.
+you-closed = `{ $customer }` queda cerrado. No se envió nada.
+you-resent = La respuesta a `{ $customer }` se está reenviando.
+nothing-to-resend = Ninguna respuesta a `{ $customer }` está en duda.
+history-is-at = Está todo en el panel y en `room log --in { $customer }`.
+history-of = Últimos mensajes con { $customer }
+wrote-again = { $customer } escribió de nuevo.
+answered-meanwhile = { $by } respondió al cliente.
+taken-by = { $by } se hizo cargo.
+released-by = { $by } lo devolvió al agente.
+closed-by = { $by } lo cerró.
+ticket-opened = Ticket { $id }, por { $agent }
+is-waiting = { $customer } está esperando, sin borrador
+earlier-messages = { $count ->
+    [one] … 1 mensaje anterior
+   *[other] … { $count } mensajes anteriores
+}
+waiting-hint = Responde con `/responder { $customer } TEXTO`. Responder a este mensaje crea una nota privada.
+label-sent = enviado al cliente
+label-note = nota
+label-edited = editado
+label-transcript = audio
+inbox-heading = { $count ->
+    [0] Nadie está esperando.
+    [one] 1 cliente está esperando:
+   *[other] { $count } clientes están esperando:
+}
+inbox-line = - `{ $customer }` · { $time } · { $stage }
+inbox-more = - y { $count } más
+inbox-tickets = Tickets abiertos ({ $count }): { $tickets }
+inbox-first-reply = Tiempo habitual hasta la primera respuesta: { $time }.
+inbox-unedited = Borradores aprobados sin editar: { $unedited } de { $approved }.
+reminder = Recordatorio. { $list }
+stage-drafting = borrador en camino
+stage-draft = el borrador { $id } espera aprobación
+stage-taken = con { $by }
+stage-unattended = sin borrador
+stage-sending = respuesta en camino
+stage-undelivered = la respuesta quizá no llegó
+copy-own-chat = El chat del propio cliente con el bot, en Telegram.
+copy-team-chats = Tarjetas y notas en los chats del equipo en Telegram.
+copy-answers = { $count ->
+    [one] 1 entrada de la base de respuestas vino de esta conversación.
+   *[other] { $count } entradas de la base de respuestas vinieron de esta conversación.
+}
+copy-models = Lo que los proveedores de los modelos guarden de las peticiones de los agentes.
+copy-rest = Copias de seguridad de `.room/` y lo que el equipo copió en otras conversaciones.
+
+## Deliveries
+
+delivery-unconfirmed = La conexión se cortó antes de que Telegram lo confirmara.
+delivery-blocked = La persona bloqueó el bot.
+delivery-refused = Telegram lo rechazó: { $cause }.
+delivery-held = Seguía en cola al iniciar la sala, y queda retenida por si se envió antes de restaurar una copia de seguridad.
+reply-in-doubt = La respuesta a `{ $customer }` no está confirmada y quizá no llegó. { $trouble } `/reenviar { $customer }` la envía de nuevo; `/cerrar { $customer }` la deja así.
+message-in-doubt = Un mensaje al chat { $chat } de Telegram no está confirmado y no se reenvió. { $trouble }
+gap = Puede que falten algunos mensajes aquí. El panel los tiene todos.
+gap-desk = Puede que falten algunos mensajes aquí. /bandeja muestra quién espera.
+
+## The bot
+
+welcome = Este chat es tu ventana a `general` en { $room }, donde eres `{ $person }` ({ $role }). /ayuda lista los agentes y comandos.
+welcome-desk = Los borradores para clientes llegan aquí como tarjetas.
+telegram-link-spent = Este enlace ya se usó o caducó. Genera otro en el panel.
+already-linked = Esta cuenta ya está vinculada a `{ $person }`, así que el enlace no se usó.
+reply-to-what = Eso no se publicó: el mensaje al que respondiste no forma parte de una conversación. Para una nota sobre un cliente, responde a su tarjeta. Para `general`, envíalo sin responder.
+edit-ignored = Esa edición no cambió nada: las ediciones no ejecutan comandos. Envíalo como mensaje nuevo.
+bind-in-a-group = Envía esto en el propio grupo o tema de Telegram.
+bound = Este chat es ahora una ventana a `{ $conversation }`. Todos aquí leen lo que se escriba allí desde ahora.
+bound-to-desk = Este chat muestra ahora la atención al cliente. Todos aquí leen las palabras de cada cliente y las notas del equipo desde ahora.
+unbound = Ya no se mostrará nada en este chat.
+group-hint = Un mensaje de aquí no se transmitió: quien lo envió no está en la sala, o en esta conversación. Pide acceso al dueño.
+desk-group-hint = De este chat solo se transmiten los comandos y las respuestas a tarjetas.
+bot-cannot-write = El bot no puede escribirte en Telegram. Abre su chat, desbloquéalo si hace falta y envía /start.
+bot-left-group = El bot ya no puede escribir en el grupo { $chat } de Telegram, que queda desvinculado. Añade el bot de nuevo y envía /vincular allí.
+updates-lost = El bot estuvo más de un día sin escuchar, y Telegram guarda los mensajes 24 horas. Los enviados entre { $from } y { $to } pueden haberse perdido.

@@ -1,0 +1,282 @@
+## Names and mistakes
+
+days = { $count } dias
+did-you-mean = Você quis dizer `{ $meant }`?
+there-are-none = Não há nenhum.
+choose-from = Escolha entre `{ $names }`.
+invalid-name = Um nome tem de 1 a { $most } letras ou dígitos, com um `-` ou `_` entre eles, como `ana-lima`.
+name-taken = O nome `{ $name }` já está em uso. Escolha outro.
+unknown-conversation = Não há nenhuma conversa `{ $name }` que você possa ver.
+to-start-it = Para criá-la, envie `/abrir { $conversation }`.
+unknown-participant = Ninguém aqui se chama `{ $name }`.
+owner-adds-people = O dono adiciona pessoas com `room token { $name } --role PAPEL`.
+name-a-role = Para adicionar a pessoa, indique também um papel, como `--role member`.
+is-an-agent = `{ $agent }` é um agente. Altere-o em [agents.{ $agent }] no room.toml.
+not-a-role = Esse papel não existe.
+other-role = `{ $person }` já tem o papel { $role }. Mude-o antes: `/papel { $person } PAPEL`.
+owner-stays = `owner` hospeda a sala e continua sendo o dono.
+
+## Access
+
+signed-out = Seu token ou sua sessão está ausente, errado ou encerrado. Na máquina da sala, `room open` dá um link de acesso, e `room token NOME`, um token.
+link-spent = Este link de acesso já foi usado ou expirou. Gere outro com `room open`.
+forbidden = Seu papel ({ $role }) não permite { $action }. Peça ao dono.
+to-use = usar `/{ $command }`
+to-give-tokens = emitir tokens
+to-see-usage = ver o consumo da sala
+to-see-desk = ver o atendimento
+to-decide = decidir a aprovação { $id }
+to-answer-customers = escrever a clientes
+to-forget = apagar um cliente
+
+## Messages and files
+
+empty = A mensagem está vazia. Escreva algo primeiro.
+too-long = Uma mensagem pode ter no máximo { $kib } KiB. Envie-a em partes.
+too-fast = Você pode enviar { $limit } mensagens por minuto. Tente de novo em { $seconds } s.
+unknown-parent = A mensagem a que você responde não está nesta conversa. Confira o número.
+guests-call-by-name = Convidados chamam os agentes pelo nome, não com `@todos`.
+agent-is-off = `@{ $name }` está desligado nesta sala e não foi chamado.
+mention-slip = Ninguém aqui se chama `@{ $name }`. Você quis dizer `@{ $meant }`?
+files-limit = Um arquivo pode ter no máximo { $each } MB, e uma mensagem pode levar { $files } deles, { $all } MB ao todo. Envie menos arquivos, ou menores.
+unknown-file = Não há tal arquivo que você possa ver.
+file-too-large = O arquivo não foi guardado: passa de { $mb } MB. Envie um menor.
+file-over-quota = O arquivo não foi guardado: o limite de arquivos de hoje foi atingido. Texto continua chegando.
+file-not-downloaded = Não foi possível baixar o arquivo do Telegram. Envie-o de novo.
+not-transcribed = Não foi possível transcrever o áudio: { $cause }
+too-many-voices = há muitos na fila. Ouça-o.
+
+## Turns and limits
+
+could-not-reply = { $agent } não conseguiu responder: { $cause }
+not-installed = o programa dele não está instalado.
+logged-out = ele não fez login.
+out-of-quota = a cota dele acabou. Peça de novo mais tarde, ou chame outro agente.
+out-of-quota-until = a cota dele acabou até { $time } de { $day }. Peça de novo depois disso, ou chame outro agente.
+prompt-too-long = o pedido é longo demais para o modelo. Envie uma mensagem mais curta.
+restarted-twice = a sala reiniciou duas vezes nesse meio-tempo. Peça de novo.
+agent-is-gone = { $agent } não está mais na sala.
+out-of-time = { $agent } foi parado no limite de { $seconds } s (`limits.turn_seconds`). Peça de novo, ou peça menos.
+stopped-by = { $by } parou { $agent }.
+nothing-to-add = { $agent } não tinha nada a acrescentar.
+replies = { $count ->
+    [1] 1 resposta
+   *[other] { $count } respostas
+}
+tokens = { $count } tokens
+limit-chain = Os agentes atingiram o limite de { $cap } turnos seguidos (`limits.chain`). Escreva de novo para continuar.
+limit-round = Esta mensagem atingiu o limite de { $cap } respostas (`limits.round`). Escreva de novo para continuar.
+limit-queue = O limite de { $cap } turnos em espera foi atingido. Deixe-os terminar, ou envie `/parar`.
+limit-daily = { $who } atingiu o limite diário de { $cap } (`{ $key }`). Ele zera à meia-noite.
+limit-daily-room = A sala atingiu o limite diário de { $cap } (`{ $key }`). Ele zera à meia-noite.
+limit-newcomers = Os clientes de primeiro dia já usaram a parte deles de hoje ({ $cap }, um terço de `{ $key }`). Você ainda pode pedir um rascunho a um agente.
+limit-customers = Os clientes já usaram a parte deles de hoje ({ $cap }); o resto de `{ $key }` é da equipe. Você ainda pode pedir um rascunho a um agente.
+
+## Commands
+
+not-a-command = `/{ $typed }` não é um comando. Você quis dizer `/{ $meant }`? Para enviar como texto, ponha `\` antes.
+write-it-as = Escreva assim: `{ $usage }`.
+approve-takes-no-text = Nada foi enviado. Para mudar o texto, use antes `/editar N TEXTO`.
+command-takes-no-files = Arquivos vão com uma mensagem, ou com `/responder`.
+not-a-number = Informe o número da aprovação, como está no cartão.
+not-days = Informe os dias com um número inteiro, como 7.
+stopped = { $count ->
+    [0] Nada que você possa parar está em andamento nesta conversa.
+    [one] 1 turno parado.
+   *[other] { $count } turnos parados.
+}
+opened = `{ $conversation }` foi aberta.
+you-are = Você é `{ $person }` ({ $role }), em `{ $conversation }`.
+your-account = Seu id no Telegram é `{ $account }`.
+only-guests-admitted = Só convidados são admitidos, e só em conversas compartilhadas.
+admitted = `{ $guest }` agora pode ler e escrever em `{ $conversation }`.
+role-given = `{ $person }` agora tem o papel { $role }.
+only-telegram-names-change = Um novo nome só vale para um colega ou convidado conhecido por um id do Telegram, como `tg-42`.
+revoked = Os tokens, as sessões e o vínculo com o Telegram de `{ $person }` foram encerrados.
+host-token-spared = O token em `.room/token` continua valendo: para trocá-lo, apague-o e reinicie a sala.
+still-listed = Tire também o id do `.env`, ou o acesso volta quando a sala reiniciar.
+removed = `{ $person }` saiu da sala. O que escreveu permanece.
+now-blocked = As mensagens dessa pessoa serão ignoradas. Para desfazer: `/papel { $person } customer`.
+you-left = Você saiu da sala.
+access-ended = Seu acesso a esta sala terminou.
+about-all = todos os agentes de uma vez
+about-stop = Parar os agentes nesta conversa
+about-open = Criar uma conversa
+about-approve = Aprovar um rascunho ou pedido
+about-reject = Recusar um rascunho ou pedido
+about-edit = Trocar o texto de um rascunho, ainda por aprovar
+about-inbox = Listar quem espera e os chamados abertos
+about-history = Mostrar as últimas mensagens de um cliente
+about-reply = Enviar suas próprias palavras a um cliente
+about-take = Assumir um cliente no lugar do agente
+about-release = Devolver um cliente ao agente
+about-close = Encerrar a espera e o chamado de um cliente, sem enviar nada
+about-resend = Reenviar uma resposta que pode não ter chegado
+about-accept = Aceitar um convidado, por alguns dias ou sem prazo
+about-admit = Admitir um convidado nesta conversa, com o histórico
+about-role = Mudar o papel de alguém
+about-revoke = Encerrar os tokens, as sessões e o vínculo de alguém com o Telegram
+about-remove = Remover alguém da sala
+about-bind = Ligar este grupo do Telegram a uma conversa
+about-unbind = Parar de mostrar algo neste grupo do Telegram
+about-config = Mostrar as configurações, ou mudar uma
+about-start = Começar
+about-join = Pedir para entrar como convidado
+about-leave = Sair da sala
+about-id = Mostrar seu nome e papel
+about-help = Listar agentes e comandos
+
+## Settings
+
+config-how = Mude uma com `/config CHAVE VALOR`. `none` a deixa sem valor, e `default` volta ao do room.toml. Programas, caminhos e URLs só se definem no room.toml.
+config-changed = (room.toml: { $file })
+config-set = `{ $key }` agora é { $value }. Era { $before }.
+config-refused = `{ $key }` não foi alterada: { $problem }
+config-unknown = `{ $key }` não pode ser mudada aqui. `/config` lista o que pode; programas, caminhos e URLs se definem no room.toml.
+config-lapsed = O room.toml mudou, então o `{ $key }` dele passa a valer no lugar do valor definido com `/config`.
+
+## Approvals
+
+unknown-approval = Não há aprovação { $id } que você possa decidir. `/fila` lista o que está esperando.
+already-decided = Nada foi feito: a aprovação { $id } está encerrada ({ $ruling }).
+see-newer = A nova é a { $id }.
+newer-is-coming = Um novo rascunho está sendo escrito.
+approved-by = aprovada por { $by }
+approved-changed-by = aprovada com mudanças por { $by }
+rejected-by = recusada por { $by }
+superseded-by = substituída após uma ação de { $by }
+expired = expirada
+you-rejected = { $id } recusada.
+you-edited = Seu texto agora é a aprovação { $id }. Nada foi enviado: para isso, `/aprovar { $id }`.
+you-approved-draft = { $id } aprovada. Vai para `{ $customer }`.
+you-approved-answer = { $id } aprovada. Vai para a base de respostas.
+lesson-offered = A aprovação { $id } oferece seu texto para a base de respostas.
+entry-format = Escreva a pergunta na primeira linha e a resposta abaixo dela.
+not-learned = A entrada não foi incluída na base de respostas: { $cause }
+card-draft = Rascunho { $id } para { $customer }
+card-guest = Pedido de entrada { $id }
+card-answer = Incluir na base de respostas? ({ $id })
+card-author = { $author } propõe:
+card-sources = Da base de respostas: { $sources }
+card-no-sources = Nenhuma entrada da base de respostas corresponde. Confira cada fato.
+card-any-customer = Qualquer cliente poderá receber isto. Tire antes nomes, endereços e dados de pedidos.
+card-edit-hint = `/editar { $id } TEXTO` o altera. Responder a este cartão cria uma nota privada.
+card-is-old = Este cartão é de outros dados da sala. `/fila` lista o que está esperando.
+card-not-yours = Só a equipe pode decidir isto.
+card-days-hint = `/aceitar { $id } DIAS` dá acesso por um prazo.
+done = Feito.
+button-approve = Aprovar
+button-send = Aprovar e enviar
+button-reject = Recusar
+
+## Guests
+
+private = Esta é uma sala privada.
+private-may-join = Esta é uma sala privada, e sua mensagem não foi repassada. Envie /entrar para pedir acesso.
+join-asked = O dono recebeu seu pedido. A resposta chegará aqui.
+join-too-many = Há muitos pedidos de entrada. Tente outro dia.
+join-declined = Seu pedido de entrada não foi aceito.
+join-request = { $who } (id { $account } no Telegram) pede para entrar como `{ $name }`, com papel de convidado. Poderia ler e escrever em `general`, com o histórico, e chamar os agentes ({ $agents }) para até { $daily } respostas por dia, { $days ->
+        [0] sem prazo
+        [one] por 1 dia
+       *[other] por { $days } dias
+    }. Não poderia aprovar nem configurar nada.
+join-accepted = { $days ->
+    [0] Você entrou.
+    [one] Você entrou, por 1 dia.
+   *[other] Você entrou, por { $days } dias.
+}
+you-accepted = { $days ->
+    [0] `{ $name }` entrou como convidado. `/remover { $name }` encerra o acesso.
+    [one] `{ $name }` entrou como convidado por 1 dia.
+   *[other] `{ $name }` entrou como convidado por { $days } dias.
+}
+join-outdated = Essa conta ou esse nome já está na sala. Envie `/recusar { $id }`.
+not-a-guest-request = A aprovação { $id } não é um pedido de entrada. Use `/aprovar { $id }`.
+guest-has-no-text = Um pedido de entrada não tem texto a mudar. `/aceitar { $id } DIAS` define o prazo.
+
+## The desk
+
+welcome-customer = Olá! Escreva sua dúvida aqui, e alguém de { $room } vai responder.
+unknown-customer = Não há cliente `{ $name }`, então nada foi feito. `/fila` lista quem espera.
+name-a-customer = Indique o cliente, como em `/fila`, ou envie isto na conversa dele.
+no-longer-customer = `{ $name }` não é mais cliente, então nada foi enviado.
+nothing-sent = Nada foi enviado.
+you-replied = Sua resposta vai para `{ $customer }`.
+you-took = `{ $customer }` está com você e não terá mais rascunhos. Responda com `/responder { $customer } TEXTO` e devolva com `/devolver { $customer }`.
+you-released = O agente volta a fazer rascunhos para `{ $customer }`.
+you-closed = `{ $customer }` foi encerrado. Nada foi enviado.
+you-resent = A resposta a `{ $customer }` está sendo reenviada.
+nothing-to-resend = Nenhuma resposta a `{ $customer }` está em dúvida.
+history-is-at = Está tudo no painel e em `room log --in { $customer }`.
+history-of = Últimas mensagens com { $customer }
+wrote-again = { $customer } escreveu de novo.
+answered-meanwhile = { $by } respondeu ao cliente.
+taken-by = { $by } assumiu.
+released-by = { $by } devolveu ao agente.
+closed-by = { $by } encerrou.
+ticket-opened = Chamado { $id }, por { $agent }
+is-waiting = { $customer } está esperando, sem rascunho
+earlier-messages = { $count ->
+    [one] … 1 mensagem anterior
+   *[other] … { $count } mensagens anteriores
+}
+waiting-hint = Responda com `/responder { $customer } TEXTO`. Responder a esta mensagem cria uma nota privada.
+label-sent = enviada ao cliente
+label-note = nota
+label-edited = editada
+label-transcript = áudio
+inbox-heading = { $count ->
+    [0] Ninguém está esperando.
+    [one] 1 cliente está esperando:
+   *[other] { $count } clientes estão esperando:
+}
+inbox-line = - `{ $customer }` · { $time } · { $stage }
+inbox-more = - e mais { $count }
+inbox-tickets = Chamados abertos ({ $count }): { $tickets }
+inbox-first-reply = Tempo típico até a primeira resposta: { $time }.
+inbox-unedited = Rascunhos aprovados sem edição: { $unedited } de { $approved }.
+reminder = Lembrete. { $list }
+stage-drafting = rascunho a caminho
+stage-draft = rascunho { $id } aguarda aprovação
+stage-taken = com { $by }
+stage-unattended = sem rascunho
+stage-sending = resposta a caminho
+stage-undelivered = a resposta pode não ter chegado
+copy-own-chat = A conversa do próprio cliente com o bot, no Telegram.
+copy-team-chats = Cartões e notas nas conversas da equipe no Telegram.
+copy-answers = { $count ->
+    [one] 1 entrada da base de respostas veio desta conversa.
+   *[other] { $count } entradas da base de respostas vieram desta conversa.
+}
+copy-models = O que os provedores dos modelos guardam dos pedidos dos agentes.
+copy-rest = Backups de `.room/` e o que a equipe copiou para outras conversas.
+
+## Deliveries
+
+delivery-unconfirmed = A conexão caiu antes de o Telegram confirmar.
+delivery-blocked = A pessoa bloqueou o bot.
+delivery-refused = O Telegram recusou: { $cause }.
+delivery-held = Ainda estava na fila quando a sala iniciou, e ficou retida caso tenha sido enviada antes da restauração de um backup.
+reply-in-doubt = A resposta a `{ $customer }` não foi confirmada e pode não ter chegado. { $trouble } `/reenviar { $customer }` a envia de novo; `/fechar { $customer }` deixa como está.
+message-in-doubt = Uma mensagem para a conversa { $chat } do Telegram não foi confirmada e não foi reenviada. { $trouble }
+gap = Podem faltar algumas mensagens aqui. O painel tem todas.
+gap-desk = Podem faltar algumas mensagens aqui. /fila mostra quem está esperando.
+
+## The bot
+
+welcome = Esta conversa é sua janela para `general` em { $room }, onde você é `{ $person }` ({ $role }). /ajuda lista os agentes e comandos.
+welcome-desk = Os rascunhos para clientes chegam aqui como cartões.
+telegram-link-spent = Este link já foi usado ou expirou. Gere outro no painel.
+already-linked = Esta conta já está vinculada a `{ $person }`, então o link não foi usado.
+reply-to-what = Isso não foi publicado: a mensagem a que você respondeu não faz parte de uma conversa. Para uma nota sobre um cliente, responda ao cartão dele. Para `general`, envie sem responder.
+edit-ignored = Essa edição não mudou nada: edições não executam comandos. Envie como uma nova mensagem.
+bind-in-a-group = Envie isto no próprio grupo ou tópico do Telegram.
+bound = Esta conversa agora é uma janela para `{ $conversation }`. Todos aqui leem o que for escrito lá a partir de agora.
+bound-to-desk = Esta conversa agora mostra o atendimento. Todos aqui leem as palavras de cada cliente e as notas da equipe a partir de agora.
+unbound = Nada mais será mostrado nesta conversa.
+group-hint = Uma mensagem daqui não foi repassada: quem a enviou não está na sala, ou nesta conversa. Peça acesso ao dono.
+desk-group-hint = Desta conversa só são repassados comandos e respostas a cartões.
+bot-cannot-write = O bot não consegue escrever para você no Telegram. Abra a conversa dele, desbloqueie-o se preciso e envie /start.
+bot-left-group = O bot não pode mais escrever no grupo { $chat } do Telegram, que foi desvinculado. Adicione o bot de novo e envie /vincular lá.
+updates-lost = O bot ficou mais de um dia sem ouvir, e o Telegram guarda as mensagens por 24 horas. As enviadas entre { $from } e { $to } podem ter se perdido.

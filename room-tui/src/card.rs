@@ -1,0 +1,30 @@
+use room_core::api::Approval;
+use room_core::approval::ApprovalKind;
+use room_core::phrase;
+
+use crate::harmless;
+use crate::transcript::files;
+
+/// An approval as lines of text.
+pub fn card(approval: &Approval) -> String {
+    let Approval { id, conversation, name, author, words, sources, .. } = approval;
+    let name = name.as_ref().map(|name| format!(" ({})", harmless(name))).unwrap_or_default();
+    let customer = conversation.as_deref().unwrap_or_default();
+    let (title, warning) = match approval.kind {
+        ApprovalKind::Draft => {
+            (phrase!("card-draft", id = *id, customer = format!("{customer}{name}")), None)
+        }
+        ApprovalKind::Guest => (phrase!("card-guest", id = *id), None),
+        ApprovalKind::Answer => (phrase!("card-answer", id = *id), Some(phrase!("card-any-customer"))),
+    };
+    let words = words
+        .iter()
+        .map(|it| format!("{customer}: {}{}", harmless(it.text.as_deref().unwrap_or_default()), files(it)));
+    let text = format!("{}: {}", author.as_deref().unwrap_or("room"), harmless(&approval.text));
+    let sources = sources.as_ref().map(|sources| match sources.is_empty() {
+        true => phrase!("card-no-sources"),
+        false => phrase!("card-sources", sources = harmless(&sources.join(" · "))),
+    });
+    let lines = words.chain([text]).chain(sources.or(warning).map(|it| it.to_string()));
+    lines.fold(title.to_string(), |card, line| format!("{card}\n  {line}")) + "\n"
+}
