@@ -4,6 +4,7 @@
 #[path = "../tests/room/binary.rs"]
 #[expect(dead_code, reason = "shared with the tests, which use more of it")]
 mod binary;
+mod timing;
 
 use std::time::{Duration, Instant};
 
@@ -12,13 +13,9 @@ use room::core::api::{Event, Frame, Kind, Signal};
 use room::core::{ConversationId, Seq};
 use room_testkit::{Answer, Cli, Home, Model};
 use room_tui::Client;
-use tokio::io::{AsyncBufReadExt, BufReader};
+use timing::{REPLY, REST, RUNS, median_ms, spawning};
 
-const RUNS: usize = 15;
-const REPLY: &str = "Kingfisher";
 const GOAL: f64 = 3.0;
-/// Before each measurement, so that the start of a spare process disturbs none.
-const REST: Duration = Duration::from_secs(1);
 
 async fn through_room(client: &Client, message: &str) -> Duration {
     let mut frames = client.subscribe(Seq(u64::MAX)).await.expect("a socket").boxed();
@@ -32,22 +29,6 @@ async fn through_room(client: &Client, message: &str) -> Duration {
         }
     }
     first.expect("the reply was streamed")
-}
-
-async fn spawning(home: &Home, cli: Cli, message: &str) -> Duration {
-    let (start, mut first) = (Instant::now(), None);
-    let mut child = home.one_shot(cli, message).spawn().expect("the CLI starts");
-    let mut lines = BufReader::new(child.stdout.take().expect("stdout is piped")).lines();
-    while let Some(line) = lines.next_line().await.expect("text") {
-        first = first.or(line.contains(REPLY).then(|| start.elapsed()));
-    }
-    child.wait().await.expect("it exits");
-    first.expect("it replied")
-}
-
-fn median_ms(mut times: Vec<Duration>) -> f64 {
-    times.sort();
-    times[times.len() / 2].as_secs_f64() * 1e3
 }
 
 #[tokio::main]

@@ -40,13 +40,14 @@ pub(crate) async fn run(context: &Context) -> Infallible {
 
 fn menus(room: &Room) -> BTreeMap<Option<i64>, Menu> {
     let (language, strangers) = (room.settings().language, room.settings().telegram.strangers);
-    let join = (strangers == Strangers::Guest).then(|| ("join", phrase!("about-join")));
+    let join = COMMANDS.iter().find(|it| it.name == "join" && strangers == Strangers::Guest);
+    let join = join.map(|it| (it.name_in(language), it.about()));
     let default = [("start", phrase!("about-start"))].into_iter().chain(join);
     let default = default.map(|(name, about)| (name.into(), about.say(language))).collect();
     let own = room.accounts().map(|(account, person)| {
         let role = room.role(person).unwrap_or(Role::Customer);
         let offered = COMMANDS.iter().filter(|command| command.is_offered(role));
-        (Some(account.0), offered.map(|it| (it.name.into(), it.about().say(language))).collect())
+        (Some(account.0), offered.map(|it| (it.name_in(language).into(), it.about().say(language))).collect())
     });
     own.chain([(None, default)]).collect()
 }

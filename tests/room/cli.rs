@@ -28,7 +28,7 @@ engine = "command"
 command = ["/bin/sh", "-c", "test -e awake && exec /bin/echo Good morning; /bin/sleep 600 & echo $! > pid.new; /bin/mv pid.new pid; wait"]
 "#;
 
-fn project(toml: &str) -> (Project, TempDir) {
+pub fn project(toml: &str) -> (Project, TempDir) {
     let folder = TempDir::new().unwrap();
     if !toml.is_empty() {
         fs::write(folder.path().join("room.toml"), toml).unwrap();
@@ -45,12 +45,12 @@ fn project(toml: &str) -> (Project, TempDir) {
 }
 
 /// The exit status, and all that was printed.
-async fn outcome(command: &mut Command) -> (i32, String) {
+pub async fn outcome(command: &mut Command) -> (i32, String) {
     let output = patiently(command.output()).await.unwrap();
     (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
 }
 
-async fn run(project: &Project, args: &[&str]) -> (i32, String) {
+pub async fn run(project: &Project, args: &[&str]) -> (i32, String) {
     outcome(&mut project.room(args)).await
 }
 

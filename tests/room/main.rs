@@ -1,7 +1,12 @@
 mod api;
 mod binary;
 mod cli;
+mod crashes;
+mod desk;
 mod inside;
 mod real_clis;
 mod recovery;
+mod shop;
+mod story;
+mod telegram;
 mod turns;

@@ -19,16 +19,16 @@ use tempfile::TempDir;
 use crate::inside::{Inside, answers, ends_round, until};
 
 /// Fails as many appends as it is told to, and counts what is done with it.
-struct Watched {
+pub struct Watched {
     store: Sqlite,
-    failures: AtomicUsize,
+    pub failures: AtomicUsize,
     appends: AtomicUsize,
     events_read: AtomicUsize,
     _folder: TempDir,
 }
 
 impl Watched {
-    fn new() -> Arc<Self> {
+    pub fn new() -> Arc<Self> {
         let folder = TempDir::new().unwrap();
         let store = Sqlite::open(&folder.path().join("room.db")).unwrap();
         Arc::new(Self {

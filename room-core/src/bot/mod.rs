@@ -207,6 +207,8 @@ impl Decision<'_> {
 
     pub(crate) fn lose_chat(&mut self, id: i64) {
         let (account, general) = (Account(id), ConversationId::general());
+        // A reply is left to fail by itself, so that the team hears of it.
+        self.drop_deliveries(|it| it.order.chat.id == id && !it.is_reply());
         let Bot { accounts, muted, .. } = &self.room.state.bot;
         if let Some(link) = accounts.get(&account).filter(|_| !muted.contains(&account)) {
             let place = Place::at(&general, Audience::person(&link.person));

@@ -69,8 +69,21 @@ impl Room {
                 cap: Cap::Replies(cap),
                 key: format!("limits.{key}"),
             }),
-            _ => (waiting > MAX_WAITING_TURNS).then_some(Limit::Queue),
+            _ => (waiting > MAX_WAITING_TURNS)
+                .then_some(Limit::Queue)
+                .or_else(|| self.share_on_waiting(turn, now)),
         }
+    }
+
+    /// Nor do customers together, so the team hears at once of those who will get no draft.
+    fn share_on_waiting(&self, turn: &Turn, now: Timestamp) -> Option<Limit> {
+        let of = Some(self.standing(turn, now)).filter(|of| *of > Standing::Team)?;
+        let ahead =
+            self.turns().filter(|it| it.id < turn.id && !it.is_running() && self.standing(it, now) >= of);
+        let promised = Tally { replies: ahead.count() as u32, ..Tally::default() };
+        let cap = Cap::Replies(self.settings.limits.daily).share(of);
+        let is_reached = cap.is_reached(self.state.ledger.share(self.settings.day(now), of) + promised);
+        is_reached.then(|| Limit::Share { of, cap, key: "limits.daily".into() })
     }
 
     fn personal_cap(&self, turn: &Turn) -> Option<(&'static str, u32)> {

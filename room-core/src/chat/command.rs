@@ -5,8 +5,8 @@ use crate::access::Audience;
 use crate::approval::ApprovalId;
 use crate::room::Decision;
 use crate::{
-    Attachment, ConversationId, Fact, NoticeKind, ParticipantId, Phrase, Place, Post, Refusal, Role, phrase,
-    spelling,
+    Attachment, ConversationId, Fact, Language, NoticeKind, ParticipantId, Phrase, Place, Post, Refusal,
+    Role, phrase, spelling,
 };
 
 /// Gives the answer for the author.
@@ -14,7 +14,7 @@ pub(super) type Run = fn(&mut Decision<'_>, &Request<'_>) -> Result<Phrase, Refu
 
 pub struct ChatCommand {
     pub name: &'static str,
-    /// In Portuguese and Spanish, with spaces between.
+    /// In Portuguese, and in Spanish if that differs, with a space between.
     pub aliases: &'static str,
     /// As shown in help: `[OPTIONAL]` or `REQUIRED`. One that ends in `…` is the rest of the message.
     pub arguments: &'static str,
@@ -45,8 +45,12 @@ impl Request<'_> {
 }
 
 impl ChatCommand {
-    pub fn usage(&self) -> String {
-        format!("/{} {}", self.name, self.arguments).trim_end().into()
+    pub fn name_in(&self, language: Language) -> &'static str {
+        self.names().take(language as usize + 1).last().unwrap_or(self.name)
+    }
+
+    pub fn usage(&self, language: Language) -> String {
+        format!("/{} {}", self.name_in(language), self.arguments).trim_end().into()
     }
 
     pub fn about(&self) -> Phrase {
@@ -110,7 +114,9 @@ impl Decision<'_> {
         role.require(command.role, phrase!("to-use", command = command.name))?;
         let Some(words) = command.split(rest) else {
             let instead = (command.name == "approve").then(|| phrase!("approve-takes-no-text"));
-            return Err(phrase!("write-it-as", usage = command.usage()).and(instead).into());
+            return Err(phrase!("write-it-as", usage = command.usage(self.room.settings.language))
+                .and(instead)
+                .into());
         };
         if !files.is_empty() && command.name != "reply" {
             return Err(phrase!("command-takes-no-files").into());

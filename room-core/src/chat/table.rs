@@ -134,8 +134,10 @@ fn help(decision: &mut Decision<'_>, request: &Request<'_>) -> Result<Phrase, Re
     let agents =
         decision.room.settings.agents.iter().map(|(id, agent)| (format!("@{id}"), (&agent.role).into()));
     let all = (request.role >= Role::Member).then(|| ("@all".into(), phrase!("about-all")));
-    let commands =
-        COMMANDS.iter().filter(|it| it.is_offered(request.role)).map(|it| (it.usage(), it.about()));
+    let commands = COMMANDS
+        .iter()
+        .filter(|it| it.is_offered(request.role))
+        .map(|it| (it.usage(decision.room.settings.language), it.about()));
     let lines =
         agents.chain(all).chain(commands).map(|(name, about)| Phrase::from(format!("- `{name}`")).and(about));
     Ok(Phrase::join("\n", lines))

@@ -20,11 +20,12 @@ const MAX_QUESTION_CHARS: usize = 200;
 
 impl Room {
     pub(crate) fn draft_deadline(&self) -> Option<Timestamp> {
-        self.state.desk.cases.keys().filter_map(|id| self.draft_due(id)).min()
+        self.state.desk.bursts.keys().filter_map(|id| self.draft_due(id)).min()
     }
 
     fn draft_due(&self, conversation: &ConversationId) -> Option<Timestamp> {
-        let (first, last) = self.wait(conversation)?.burst.filter(|_| !self.is_transcribing(conversation))?;
+        let (first, last) =
+            *self.state.desk.bursts.get(conversation).filter(|_| !self.is_transcribing(conversation))?;
         let pause = SignedDuration::from_secs(self.settings.desk.burst_seconds.into());
         Some((last + pause).min(first + pause * LONGEST_BURST))
     }
@@ -72,7 +73,7 @@ impl Decision<'_> {
     }
 
     pub(crate) fn draft_what_is_due(&mut self) {
-        for conversation in self.room.state.desk.cases.keys().cloned().collect::<Vec<_>>() {
+        for conversation in self.room.state.desk.bursts.keys().cloned().collect::<Vec<_>>() {
             self.draft_if_due(&conversation);
         }
     }

@@ -58,7 +58,9 @@ impl Room {
     pub(super) fn waits(&self) -> impl Iterator<Item = (&ConversationId, Timestamp, Option<Status>)> {
         let cases = self.state.desk.cases.iter();
         let unanswered = cases.filter_map(|(id, case)| Some((id, case.wait.as_ref()?.since, None)));
-        unanswered.chain(self.deliveries().filter_map(|it| match it.order.parcel {
+        let drafts = self.pending().filter(|it| it.proposal.subject.kind() == ApprovalKind::Draft);
+        let drafted = drafts.filter_map(|it| Some((it.place.conversation.as_ref()?, it.at, None)));
+        unanswered.chain(drafted).chain(self.deliveries().filter_map(|it| match it.order.parcel {
             Parcel::Reply { waited } => Some((it.conversation.as_ref()?, waited, Some(it.status))),
             _ => None,
         }))
@@ -101,7 +103,7 @@ impl Room {
     }
 
     pub(crate) fn is_drafting(&self, id: &ConversationId) -> bool {
-        self.wait(id).is_some_and(|wait| wait.burst.is_some())
+        self.state.desk.bursts.contains_key(id)
             || self.turns().any(|turn| turn.conversation == *id && self.drafts(&turn.agent, id))
     }
 

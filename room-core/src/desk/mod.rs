@@ -22,6 +22,8 @@ const FIGURES_KEPT: usize = 100;
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Desk {
     cases: BTreeMap<ConversationId, Case>,
+    /// When the first and the last message came that neither an agent nor the team has been given yet.
+    bursts: BTreeMap<ConversationId, (Timestamp, Timestamp)>,
     last_ticket: u32,
     reminded: Option<Timestamp>,
     /// The latest waits that ended in an answer, in seconds.
@@ -48,8 +50,6 @@ pub struct Wait {
     pub words: Vec<Seq>,
     /// The notice that says why the last of them got no draft.
     pub trouble: Option<Seq>,
-    /// When the first and the last message came that neither an agent nor the team has been given yet.
-    burst: Option<(Timestamp, Timestamp)>,
 }
 
 impl Wait {
@@ -89,28 +89,30 @@ impl Desk {
                 | Fact::Answered { .. }
         );
         let Some(mut case) = self.cases.remove(id).or_else(|| opens.then(Case::default)) else { return };
-        self.apply_to(&mut case, event);
+        self.apply_to(id, &mut case, event);
+        if case.wait.is_none() {
+            self.bursts.remove(id);
+        }
         if case != Case::default() {
             self.cases.insert(id.clone(), case);
         }
     }
 
-    fn apply_to(&mut self, case: &mut Case, event: &Event) {
+    fn apply_to(&mut self, id: &ConversationId, case: &mut Case, event: &Event) {
         match (&event.fact, &mut case.wait) {
             (Fact::Posted { role: Role::Customer, .. }, wait) => {
-                let new =
-                    || Wait { since: event.at, count: 0, words: Vec::new(), trouble: None, burst: None };
+                let new = || Wait { since: event.at, count: 0, words: Vec::new(), trouble: None };
                 let wait = wait.get_or_insert_with(new);
                 wait.count = wait.count.saturating_add(1);
                 wait.words.push(event.seq);
                 wait.words.drain(..wait.words.len().saturating_sub(WORDS_KEPT));
                 wait.trouble = None;
-                wait.burst = Some((wait.burst.map_or(event.at, |(first, _)| first), event.at));
+                self.bursts.entry(id.clone()).or_insert((event.at, event.at)).1 = event.at;
             }
-            (Fact::Called(call), Some(wait)) if call.role == Role::Customer && call.depth == 1 => {
-                wait.burst = None;
+            (Fact::Called(call), _) if call.role == Role::Customer && call.depth == 1 => {
+                self.bursts.remove(id);
             }
-            (Fact::Unattended, Some(wait)) => wait.burst = None,
+            (Fact::Unattended, _) => drop(self.bursts.remove(id)),
             (Fact::Noticed(NoticeKind::Limit | NoticeKind::Failure), Some(wait))
                 if event.place.round == Some(wait.last()) =>
             {
@@ -130,7 +132,7 @@ impl Desk {
             (Fact::Handled { by, how: Handling::Taken }, _) => case.taken_by = Some(by.clone()),
             (Fact::Handled { how: Handling::Released, .. }, wait) => {
                 case.taken_by = None;
-                wait.iter_mut().for_each(|wait| wait.burst = Some((wait.since, wait.since)));
+                self.bursts.extend(wait.as_ref().map(|wait| (id.clone(), (wait.since, wait.since))));
             }
             (Fact::Handled { how: Handling::Closed, .. } | Fact::Forgotten { .. }, _) => {
                 *case = Case::default()

@@ -73,7 +73,7 @@ impl Delivery {
         matches!(self.order.parcel, Parcel::Outcome { .. })
     }
 
-    fn is_reply(&self) -> bool {
+    pub(crate) fn is_reply(&self) -> bool {
         matches!(self.order.parcel, Parcel::Reply { .. })
     }
 }

@@ -68,18 +68,23 @@ impl Settings {
         serde_json::to_value(all).unwrap_or_default()
     }
 
-    /// These settings with one key changed, checked as room.toml is.
+    /// These settings with one key changed.
     fn with(&self, key: &str, value: Value) -> Result<Self, String> {
         let mut json = self.as_json();
         *json.pointer_mut(&format!("/{}", key.replace('.', "/"))).ok_or("there is no such key.")? = value;
         let read: Self =
             serde_json::from_value(json).map_err(|error| super::sources::reword(&error.to_string()))?;
-        let mut settings = Self {
+        Ok(Self {
             timezone: self.timezone.clone(),
             removed_agents: self.removed_agents.clone(),
             default_routes: self.default_routes.clone(),
             ..read
-        };
+        })
+    }
+
+    /// The same, checked as room.toml is.
+    fn checked_with(&self, key: &str, value: Value) -> Result<Self, String> {
+        let mut settings = self.with(key, value)?;
         // Only what this key did wrong counts: an embedding program's agents need not pass as a file's.
         match settings.problems().into_iter().find(|(path, _)| path.join(".") == key) {
             Some((_, problem)) => Err(problem),
@@ -141,7 +146,7 @@ impl Decision<'_> {
             "none" => Some(Value::Null),
             _ => typed.parse::<toml::Value>().ok().and_then(|value| serde_json::to_value(value).ok()),
         };
-        let set = |value| self.room.settings.with(&key, value);
+        let set = |value| self.room.settings.checked_with(&key, value);
         let settings = match literal {
             Some(value @ (Value::Null | Value::String(_))) => set(value),
             Some(value) => set(value).or_else(|problem| set(typed.into()).map_err(|_| problem)),
