@@ -62,7 +62,9 @@ async fn measure(size: usize) -> Vec<String> {
     telegram.wait_for(OWNER, "routes.customer is now").await;
     let (sent, mut sends) = unbounded_channel();
     telegram.on_call(move |method, phase| {
-        drop((method == "sendMessage" && phase == Phase::After).then(|| sent.send(Instant::now())))
+        if method == "sendMessage" && phase == Phase::After {
+            let _ = sent.send(Instant::now());
+        }
     });
 
     let mut times = [const { Vec::new() }; 4];

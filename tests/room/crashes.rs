@@ -97,7 +97,7 @@ async fn play(project: &Project, agents: &str, seed: u64) -> Option<(bool, bool)
     };
     let told = async {
         story
-            .play(|stage| drop((stage == trap.stage).then(|| trap.calls.lock().unwrap().replace(calls))))
+            .play(|stage| _ = (stage == trap.stage).then(|| trap.calls.lock().unwrap().replace(calls)))
             .await;
         loop {
             let (was_killed, client) = client.borrow().clone();
@@ -126,7 +126,9 @@ async fn play(project: &Project, agents: &str, seed: u64) -> Option<(bool, bool)
 async fn kill(kills: usize, at_once: usize, play: impl AsyncFn(u64) -> Option<(bool, bool)>) {
     let endings = stream::iter(0..).map(|seed| play(seed)).buffered(at_once).filter_map(std::future::ready);
     let mut counts = BTreeMap::new();
-    endings.take(kills).for_each(|ending| std::future::ready(*counts.entry(ending).or_insert(0) += 1)).await;
+    for ending in endings.take(kills).collect::<Vec<_>>().await {
+        *counts.entry(ending).or_insert(0) += 1;
+    }
     println!("(in doubt, had arrived): {counts:?}");
     assert!(
         kills < 200 || counts.len() == 3,
