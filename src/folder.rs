@@ -73,21 +73,15 @@ impl Folder {
     pub fn secret(&self, name: &str) -> Result<Option<String>, Error> {
         let path = self.0.join(".env");
         let text = read(&path)?.unwrap_or_default();
-        let mut found = None;
-        for entry in dotenvy::from_read_iter(text.as_bytes()) {
-            match entry {
-                Ok((key, value)) if key == name => found = Some(value),
-                // Other programs share this file, and their lines are not ours to judge.
-                Ok(_) => {}
-                Err(dotenvy::Error::LineParse(line, _)) if !line.contains(name) => {}
-                // The parser's own error would print the secret.
-                Err(_) => {
-                    return Err(problem(
-                        &path,
-                        format!("the line that sets {name} should read {name}='value'."),
-                    ));
-                }
-            }
+        // Other programs share this file, and their lines are not ours to judge.
+        let entries = dotenvy::from_read_iter(text.as_bytes()).flatten();
+        let found = entries.filter(|(key, _)| key == name).map(|(_, value)| value).last();
+        let sets_it = |line: &str| {
+            line.split(['=', ':']).next().and_then(|key| key.split_whitespace().last()) == Some(name)
+        };
+        // The parser's own error would print the secret.
+        if found.is_none() && text.lines().any(|line| !line.trim_start().starts_with('#') && sets_it(line)) {
+            return Err(problem(&path, format!("the line that sets {name} should read {name}='value'.")));
         }
         Ok(found)
     }

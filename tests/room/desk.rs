@@ -253,6 +253,8 @@ async fn doctor_spots_what_is_wrong_with_the_bot_and_a_link_links() {
         );
     }
     assert!(doctor(&format!("{token}ROOM_OWNER_TELEGRAM_ID=@olga")).await.contains("numeric ids"));
+    let ids = doctor(&format!("{token}ROOM_APPROVER_TELEGRAM_IDS=2, 3")).await;
+    assert!(ids.ends_with("should read ROOM_APPROVER_TELEGRAM_IDS='value'."), "{ids}");
     assert_eq!(doctor(&token).await, "0 ✓ telegram  @room_test_bot");
     telegram.set_privacy(true);
     assert!(doctor(&token).await.contains("privacy mode is on"));
