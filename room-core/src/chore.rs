@@ -62,8 +62,12 @@ impl Room {
     /// The chores to run now. Drop any that is no longer listed.
     pub fn chores(&self) -> impl Iterator<Item = &Owed> {
         let first = |chore| self.state.chores.0.values().find(move |owed| owed.chore == chore);
-        let voices = self.state.chores.voices().take(PARALLEL_TRANSCRIPTIONS);
-        voices.chain(first(Chore::Learn)).chain(first(Chore::Erase))
+        // Customers have places of their own, so that the team never waits behind them.
+        let voices = move |is_customers: bool| {
+            let own = move |owed: &&Owed| self.customer_of(&owed.conversation).is_some() == is_customers;
+            self.state.chores.voices().filter(own).take(PARALLEL_TRANSCRIPTIONS)
+        };
+        voices(false).chain(voices(true)).chain(first(Chore::Learn)).chain(first(Chore::Erase))
     }
 
     pub fn is_erasing(&self, conversation: &ConversationId) -> bool {
@@ -74,9 +78,13 @@ impl Room {
             .any(|owed| owed.chore == Chore::Erase && owed.conversation == *conversation)
     }
 
-    /// Whether agents should wait here for a voice note's words.
-    pub(crate) fn is_transcribing(&self, conversation: &ConversationId) -> bool {
-        self.state.chores.voices().any(|owed| owed.conversation == *conversation)
+    /// Whether agents should wait here: for a voice note's words, or until what is being erased is gone.
+    pub(crate) fn is_unsettled(&self, conversation: &ConversationId) -> bool {
+        self.state
+            .chores
+            .0
+            .values()
+            .any(|owed| owed.chore != Chore::Learn && owed.conversation == *conversation)
     }
 }
 
@@ -116,7 +124,9 @@ impl Decision<'_> {
         self.emit(Audience::internal(), Fact::ChoreEnded { chore: id });
         match (chore, result) {
             (Chore::Transcribe { message, author, .. }, Ok(text)) => {
-                if let Ok(role) = self.room.role(&author) {
+                if let (Ok(role), Ok(_)) =
+                    (self.room.role(&author), self.room.conversation(&author, &conversation))
+                {
                     let post = Post::new(author, clip(&text, MAX_MESSAGE_BYTES));
                     self.write(Post { conversation, parent: Some(message), ..post }, role, Form::Transcript);
                 }

@@ -106,11 +106,12 @@ pub enum Fact {
     },
     RoundEnded,
 
-    /// Something awaits approval. `sources` are the headings of the answer base's entries that went into it.
+    /// The text has the headings of the answer base's entries that went into the next draft, one a line.
+    Sourced,
+    /// Something awaits approval.
     Proposed {
         proposal: Proposal,
         turn: Option<Seq>,
-        sources: Vec<String>,
     },
     Decided {
         id: ApprovalId,
@@ -197,6 +198,10 @@ pub enum Fact {
         chat: Chat,
     },
     Listened,
+    /// A request to join was rejected.
+    Declined {
+        account: Account,
+    },
 
     /// A delivery was queued. It goes by this event's `seq`.
     Queued(Order),

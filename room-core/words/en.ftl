@@ -161,7 +161,7 @@ card-sources = From the answer base: { $sources }
 card-no-sources = No entry of the answer base matches. Check every fact.
 card-any-customer = Any customer may get this. Take out names, addresses and order details first.
 card-edit-hint = `/edit { $id } TEXT` changes it. A reply to this card is a private note.
-card-is-old = This card is from another room's data. `/inbox` lists what waits.
+card-is-old = This card is too old to act on. `/inbox` lists what waits.
 card-not-yours = Only the team may decide this.
 card-days-hint = `/accept { $id } DAYS` lets them in for a time.
 done = Done.
@@ -201,6 +201,8 @@ welcome-customer = Hello! Write your question here, and someone from { $room } w
 unknown-customer = There is no customer `{ $name }`, so nothing was done. `/inbox` lists who waits.
 name-a-customer = Name the customer, as `/inbox` does, or send this in their conversation.
 no-longer-customer = `{ $name }` is no longer a customer, so nothing was sent.
+reply-to-another = Nothing was sent: this is `{ $here }`'s conversation, and you named `{ $named }`. Write `/reply { $here } TEXT`.
+not-taken = Nobody has taken `{ $customer }` over. For another draft, ask the agent in a note.
 nothing-sent = Nothing was sent.
 you-replied = Your reply goes to `{ $customer }`.
 you-took = `{ $customer }` is yours, and gets no more drafts. Answer with `/reply { $customer } TEXT`, and hand back with `/release { $customer }`.
@@ -249,6 +251,7 @@ copy-answers = { $count ->
     [one] 1 entry of the answer base came from this conversation.
    *[other] { $count } entries of the answer base came from this conversation.
 }
+copy-lookups = Other conversations in which agents looked those entries up.
 copy-models = Whatever the agents' model providers keep of their prompts.
 copy-rest = Backups of `.room/`, and anything that the team copied into other conversations.
 

@@ -161,7 +161,7 @@ card-sources = De la base de respuestas: { $sources }
 card-no-sources = Ninguna entrada de la base de respuestas coincide. Comprueba cada dato.
 card-any-customer = Cualquier cliente podrá recibir esto. Quita antes nombres, direcciones y datos de pedidos.
 card-edit-hint = `/editar { $id } TEXTO` lo cambia. Responder a esta tarjeta crea una nota privada.
-card-is-old = Esta tarjeta es de otros datos de la sala. `/bandeja` lista lo que espera.
+card-is-old = Esta tarjeta es demasiado antigua. `/bandeja` lista lo que espera.
 card-not-yours = Solo el equipo puede decidir esto.
 card-days-hint = `/aceptar { $id } DÍAS` da acceso por un plazo.
 done = Hecho.
@@ -201,6 +201,8 @@ welcome-customer = ¡Hola! Escribe aquí tu consulta y alguien de { $room } te r
 unknown-customer = No hay ningún cliente `{ $name }`, así que no se hizo nada. `/bandeja` lista quién espera.
 name-a-customer = Indica el cliente, como en `/bandeja`, o envía esto en su conversación.
 no-longer-customer = `{ $name }` ya no es cliente, así que no se envió nada.
+reply-to-another = No se envió nada: esta es la conversación de `{ $here }`, y nombraste a `{ $named }`. Escribe `/responder { $here } TEXTO`.
+not-taken = Nadie ha tomado a `{ $customer }`. Para otro borrador, pídeselo al agente en una nota.
 nothing-sent = No se envió nada.
 you-replied = Tu respuesta va para `{ $customer }`.
 you-took = `{ $customer }` queda contigo y no tendrá más borradores. Responde con `/responder { $customer } TEXTO` y devuélvelo con `/devolver { $customer }`.
@@ -249,6 +251,7 @@ copy-answers = { $count ->
     [one] 1 entrada de la base de respuestas vino de esta conversación.
    *[other] { $count } entradas de la base de respuestas vinieron de esta conversación.
 }
+copy-lookups = Otras conversaciones en las que los agentes consultaron esas entradas.
 copy-models = Lo que los proveedores de los modelos guarden de las peticiones de los agentes.
 copy-rest = Copias de seguridad de `.room/` y lo que el equipo copió en otras conversaciones.
 

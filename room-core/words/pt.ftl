@@ -161,7 +161,7 @@ card-sources = Da base de respostas: { $sources }
 card-no-sources = Nenhuma entrada da base de respostas corresponde. Confira cada fato.
 card-any-customer = Qualquer cliente poderá receber isto. Tire antes nomes, endereços e dados de pedidos.
 card-edit-hint = `/editar { $id } TEXTO` o altera. Responder a este cartão cria uma nota privada.
-card-is-old = Este cartão é de outros dados da sala. `/fila` lista o que está esperando.
+card-is-old = Este cartão é antigo demais. `/fila` lista o que está esperando.
 card-not-yours = Só a equipe pode decidir isto.
 card-days-hint = `/aceitar { $id } DIAS` dá acesso por um prazo.
 done = Feito.
@@ -201,6 +201,8 @@ welcome-customer = Olá! Escreva sua dúvida aqui, e alguém de { $room } vai re
 unknown-customer = Não há cliente `{ $name }`, então nada foi feito. `/fila` lista quem espera.
 name-a-customer = Indique o cliente, como em `/fila`, ou envie isto na conversa dele.
 no-longer-customer = `{ $name }` não é mais cliente, então nada foi enviado.
+reply-to-another = Nada foi enviado: esta é a conversa de `{ $here }`, e você indicou `{ $named }`. Escreva `/responder { $here } TEXTO`.
+not-taken = Ninguém assumiu `{ $customer }`. Para outro rascunho, peça ao agente em uma nota.
 nothing-sent = Nada foi enviado.
 you-replied = Sua resposta vai para `{ $customer }`.
 you-took = `{ $customer }` está com você e não terá mais rascunhos. Responda com `/responder { $customer } TEXTO` e devolva com `/devolver { $customer }`.
@@ -249,6 +251,7 @@ copy-answers = { $count ->
     [one] 1 entrada da base de respostas veio desta conversa.
    *[other] { $count } entradas da base de respostas vieram desta conversa.
 }
+copy-lookups = Outras conversas em que os agentes consultaram essas entradas.
 copy-models = O que os provedores dos modelos guardam dos pedidos dos agentes.
 copy-rest = Backups de `.room/` e o que a equipe copiou para outras conversas.
 

@@ -33,20 +33,21 @@ pub(crate) enum Message {
 pub(crate) struct Request {
     pub command: Command,
     pub key: Option<Key>,
-    pub alias: Option<Alias>,
+    pub aliases: Aliases,
     /// With nobody to tell of a failure, the command is tried until it is stored.
     pub answer: Option<oneshot::Sender<Result<Seq, Error>>>,
 }
 
-/// A name to find an event by: this one, or else the message that the request posts.
-pub(crate) struct Alias {
-    pub name: Key,
+/// Names to find an event by: this one, or else the message that the request posts.
+#[derive(Default)]
+pub(crate) struct Aliases {
+    pub names: Vec<Key>,
     pub event: Option<Seq>,
 }
 
 impl From<Command> for Request {
     fn from(command: Command) -> Self {
-        Self { command, key: None, alias: None, answer: None }
+        Self { command, key: None, aliases: Aliases::default(), answer: None }
     }
 }
 
@@ -176,9 +177,10 @@ impl Actor {
                     receipts.insert(key.clone(), posted.unwrap_or(last));
                     batch.receipts.push((key.clone(), posted.unwrap_or(last)));
                 }
-                let alias =
-                    request.alias.as_ref().and_then(|it| Some((it.name.clone(), it.event.or(posted)?)));
-                batch.receipts.extend(alias);
+                let Aliases { names, event } = &request.aliases;
+                batch
+                    .receipts
+                    .extend(names.iter().filter_map(|name| Some((name.clone(), event.or(posted)?))));
                 batch.events.extend(events);
                 posted.unwrap_or(last)
             }));

@@ -8,19 +8,20 @@ use room_core::port::{Key, Query};
 use room_core::{Command, Event, ParticipantId, Room, Seq};
 use tokio::sync::watch;
 
-use crate::actor::{Alias, Request};
+use crate::actor::{Aliases, Request};
 use crate::{Error, RoomHandle};
 
 #[derive(Clone)]
 pub struct Courier(RoomHandle);
 
-/// The names under which a command is stored. Both are the bot's own.
-#[derive(Debug, Default)]
+/// The names under which a command is stored. They are the bot's own.
+#[derive(Debug, Clone, Default)]
 pub struct Names {
     /// Makes the command safe to repeat.
     pub key: Option<String>,
-    /// A name to find an event by: this one, or else the message that the command posts.
-    pub alias: Option<(String, Option<Seq>)>,
+    /// Names to find an event by: `event`, or else the message that the command posts.
+    pub aliases: Vec<String>,
+    pub event: Option<Seq>,
 }
 
 impl RoomHandle {
@@ -41,8 +42,8 @@ impl Courier {
 
     /// Answers once the command is stored.
     pub async fn ask(&self, command: Command, names: Names) -> Result<(), Error> {
-        let alias = names.alias.map(|(name, event)| Alias { name: key(name), event });
-        Request { key: names.key.map(key), alias, ..command.into() }.ask(&self.0.mailbox).await.map(drop)
+        let aliases = Aliases { names: names.aliases.into_iter().map(key).collect(), event: names.event };
+        Request { key: names.key.map(key), aliases, ..command.into() }.ask(&self.0.mailbox).await.map(drop)
     }
 
     /// What was stored under a key or an alias.

@@ -43,7 +43,7 @@ pub(crate) async fn press(context: &Context, press: Press, key: String) -> Resul
         (command, room.settings().language)
     });
     let refusal = match command {
-        Ok(command) => match context.room.ask(command, Names { key: Some(key), alias: None }).await {
+        Ok(command) => match context.room.ask(command, Names { key: Some(key), ..Names::default() }).await {
             Ok(()) => None,
             Err(Error::Refused(refusal)) => Some(refusal.phrase()),
             Err(error) => return Err(error),

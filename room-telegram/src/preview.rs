@@ -45,8 +45,12 @@ struct Preview {
 
 impl Previews {
     /// The message that a finished reply should replace.
-    pub fn take(&mut self, to: To, turn: Seq) -> Option<i32> {
-        self.shown.remove(&(to, turn))?.message
+    pub fn message(&self, to: To, turn: Seq) -> Option<i32> {
+        self.shown.get(&(to, turn))?.message
+    }
+
+    pub fn forget(&mut self, to: To, turn: Seq) {
+        self.shown.remove(&(to, turn));
     }
 
     /// Does one thing, or waits a little. Gives whether there is still anything to follow.

@@ -89,15 +89,20 @@ impl Sender<'_> {
             let is_reply = matches!(delivery.order.parcel, Parcel::Reply { .. });
             return Ok(if is_reply { Report::Refused("it shows no text".into()) } else { Report::Dropped });
         };
-        let is_edit = matches!(part, Part::Edit { .. });
+        let preview = drawn.turn.and_then(|turn| Some((turn, self.previews.message(to, turn)?)));
+        let is_edit = preview.is_some() || matches!(part, Part::Edit { .. });
         let sent = match part {
-            Part::Text(text, buttons) => {
-                let preview = drawn.turn.and_then(|turn| self.previews.take(to, turn));
-                match preview {
-                    Some(message) if api.edit(chat, message, &text, &buttons).await.is_ok() => Ok(message),
-                    _ => api.send(to, &text, &buttons).await,
-                }
-            }
+            Part::Text(text, buttons) => match preview {
+                Some((turn, message)) => match api.edit(chat, message, &text, &buttons).await {
+                    // Someone has deleted it.
+                    Err(Fault::Refused(_)) => {
+                        self.previews.forget(to, turn);
+                        return Ok(Report::Later);
+                    }
+                    edited => edited.map(|()| message).inspect(|_| self.previews.forget(to, turn)),
+                },
+                None => api.send(to, &text, &buttons).await,
+            },
             Part::File { index, name, kind } => match room.file(delivery.order.event, index).await? {
                 Some(content) => api.send_file(to, &name, kind, content).await,
                 None => return Ok(Report::Dropped),
@@ -130,21 +135,14 @@ impl Sender<'_> {
 
     /// Tries until it is stored, since nothing else in this chat can go before that.
     async fn report(&self, delivery: Seq, event: Seq, report: &Report) {
-        let alias = if let Report::Sent { message, .. } = report {
-            Some((message.clone(), Some(event)))
-        } else {
-            None
-        };
+        let aliases =
+            if let Report::Sent { message, .. } = report { vec![message.clone()] } else { Vec::new() };
+        let (command, names) = (
+            Command::Report { delivery, report: report.clone() },
+            Names { key: None, aliases, event: Some(event) },
+        );
         let mut backoff = Backoff::default();
-        while let Err(Error::Store(_)) = self
-            .context
-            .room
-            .ask(
-                Command::Report { delivery, report: report.clone() },
-                Names { key: None, alias: alias.clone() },
-            )
-            .await
-        {
+        while let Err(Error::Store(_)) = self.context.room.ask(command.clone(), names.clone()).await {
             backoff.wait().await;
         }
     }

@@ -7,7 +7,7 @@ use crate::transcript::files;
 
 /// An approval as lines of text.
 pub fn card(approval: &Approval) -> String {
-    let Approval { id, conversation, name, author, words, sources, .. } = approval;
+    let Approval { id, conversation, name, author, words, earlier, sources, .. } = approval;
     let name = name.as_ref().map(|name| format!(" ({})", harmless(name))).unwrap_or_default();
     let customer = conversation.as_deref().unwrap_or_default();
     let (title, warning) = match approval.kind {
@@ -25,6 +25,8 @@ pub fn card(approval: &Approval) -> String {
         true => phrase!("card-no-sources"),
         false => phrase!("card-sources", sources = harmless(&sources.join(" · "))),
     });
-    let lines = words.chain([text]).chain(sources.or(warning).map(|it| it.to_string()));
+    let earlier = (*earlier > 0).then(|| phrase!("earlier-messages", count = *earlier).to_string());
+    let lines =
+        earlier.into_iter().chain(words).chain([text]).chain(sources.or(warning).map(|it| it.to_string()));
     lines.fold(title.to_string(), |card, line| format!("{card}\n  {line}")) + "\n"
 }

@@ -145,6 +145,7 @@ fn describe(event: &Event) -> String {
         Kind::Delivery { state } => format!("· the reply: {}", word(state)),
         Kind::Desk { action, by } => format!("· {} by {by}", word(action)),
         Kind::Ticket { id, agent } => format!("· ticket {id}, by {agent}: {text}"),
+        Kind::Sources => format!("· from the answer base: {text}"),
         Kind::Learned => "· an entry was added to the answer base".into(),
         Kind::Forgotten { by } => format!("· {by} erased the conversation"),
         Kind::Setting { key, value: Some(value), .. } => {

@@ -57,6 +57,21 @@ async fn a_correction_goes_into_the_base_and_serves_the_next_customer() {
     );
     assert!(shop.prompts.lock().unwrap()[1].input.contains("> Yes, by boat."));
     assert_eq!(shop.chat(CUSTOMER).await, ["Yes Cleo, by boat."]);
+
+    // The entry's heading is Cleo's words, and it has been in Carl's conversation too.
+    assert!(
+        owner
+            .forget("tg-42".parse().unwrap())
+            .await
+            .unwrap()
+            .copies
+            .iter()
+            .any(|it| it.starts_with("1 entry"))
+    );
+    owner.forget("tg-43".parse().unwrap()).await.unwrap();
+    for file in fs::read_dir(shop.folder.path().join(".room")).unwrap().flatten() {
+        assert!(!String::from_utf8_lossy(&fs::read(file.path()).unwrap()).contains("Azores"), "{file:?}");
+    }
 }
 
 #[tokio::test]

@@ -127,7 +127,7 @@ async fn a_button_needs_the_right_and_the_very_card() {
     from_a_backup.buttons[0].1 = "approve 1 1700000000000".into();
     for (press, answer) in [
         (stranger.press(&card, "Approve"), "Only the team"),
-        (owner.press(&from_a_backup, "Approve"), "another room"),
+        (owner.press(&from_a_backup, "Approve"), "too old"),
     ] {
         assert!(wait_until("the answer", || shop.telegram.toast(&press)).await.contains(answer));
     }
@@ -221,6 +221,10 @@ async fn the_team_sees_typing_and_a_growing_reply_and_the_customer_neither() {
     shop.owner.say("@codex count");
     let preview = shop.telegram.wait_for(OWNER, "Codex: w0").await;
     assert!(preview.text.ends_with('…'));
+    // The first of these may hit a preview's edit, and the second then hits the last one.
+    for mishap in [Mishap::TooFast(1), Mishap::DropAfter] {
+        shop.telegram.fail_next("editMessageText", Some(OWNER), mishap);
+    }
     shop.settle().await;
     let whole = shop.telegram.wait_for(OWNER, &format!("Codex: {reply}")).await;
     assert!(whole.id == preview.id && (1..20).contains(&whole.edits), "{whole:?}");
@@ -271,4 +275,35 @@ async fn the_status_names_a_webhook_a_second_poller_and_a_bad_token() {
     assert_eq!(shop.stored("Still there?").await.len(), 1);
     shop.telegram.new_bot("7000000001:revoked", 1);
     fault(&shop, "not a working bot token").await;
+}
+
+#[tokio::test]
+async fn an_album_is_one_message_wherever_its_caption_is_and_none_of_it_strays() {
+    let shop = Shop::open("routes.customer = ''").await;
+    let message = shop.customer.send_in_album("a", "one.txt", "My invoices?");
+    shop.customer.send_in_album("a", "two.txt", "");
+    assert_eq!(shop.stored("My invoices?").await[0].files.len(), 2);
+    shop.customer.edit(message, "My invoices?");
+    shop.customer.replace_file(message, "another.txt");
+    assert_eq!(shop.stored("My invoices?").await.iter().map(|it| it.files.len()).collect::<Vec<_>>(), [2, 1]);
+
+    shop.owner.send_in_album("b", "first.txt", "");
+    tokio::time::sleep(Duration::from_millis(100)).await;
+    shop.owner.send_in_album("b", "second.txt", "/reply tg-42 Here");
+    shop.settle().await;
+    shop.owner.send_in_album("b", "late.txt", "");
+    shop.telegram.wait_for(OWNER, "That was not posted").await;
+    let names = shop.telegram.sent(CUSTOMER).into_iter().filter_map(|sent| Some(sent.file?.1));
+    assert_eq!(names.collect::<Vec<_>>(), ["first.txt", "second.txt"]);
+    let general = shop.room.owner().events(Some("general"), room::core::Seq(0), 100).await.unwrap();
+    assert!(general.iter().all(|event| event.files.is_empty()));
+}
+
+#[tokio::test]
+async fn a_card_says_that_it_leaves_messages_out() {
+    let shop = Shop::open("").await;
+    for number in 0..12 {
+        shop.customer.say(&format!("word {number};"));
+    }
+    assert!(shop.telegram.wait_for(OWNER, "word 11;").await.text.contains("… 2 earlier messages\nword 2;"));
 }

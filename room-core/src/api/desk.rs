@@ -70,6 +70,8 @@ pub struct Approval {
     pub name: Option<String>,
     /// The customer's last messages that a draft answers.
     pub words: Vec<Event>,
+    /// How many unanswered messages came before those.
+    pub earlier: usize,
     /// The headings of the answer base's entries that went into a draft. `None` if the room has no use for one.
     pub sources: Option<Vec<String>>,
 }
@@ -145,8 +147,16 @@ impl Room {
     /// The card of the approval that was proposed at `seq`.
     pub fn card(&self, seq: Seq, records: &Records) -> Option<Approval> {
         let event = records.get(seq)?;
-        let Fact::Proposed { proposal, sources, .. } = &event.fact else { return None };
-        let words = if let Subject::Draft { words, .. } = &proposal.subject { Some(words) } else { None };
+        let Fact::Proposed { proposal, .. } = &event.fact else { return None };
+        let (words, earlier, sources) = match &proposal.subject {
+            Subject::Draft { words, count, sources, .. } => {
+                let sources =
+                    sources.and_then(|seq| records.text(seq)).unwrap_or_default().lines().map(Into::into);
+                let earlier = (*count as usize).saturating_sub(words.len());
+                (records.words(words), earlier, self.settings.uses_answers().then(|| sources.collect()))
+            }
+            _ => (Vec::new(), 0, None),
+        };
         let conversation = event.place.conversation.clone();
         Some(Approval {
             id: proposal.id,
@@ -156,8 +166,9 @@ impl Room {
             at: event.at,
             expires: proposal.expires,
             name: conversation.as_ref().and_then(|id| self.customer_name(id, records)),
-            words: words.map(|words| records.words(words)).unwrap_or_default(),
-            sources: words.filter(|_| self.settings.uses_answers()).map(|_| sources.clone()),
+            words,
+            earlier,
+            sources,
             conversation,
         })
     }

@@ -91,6 +91,8 @@ pub enum Kind {
         id: u32,
         agent: ParticipantId,
     },
+    /// The text has the headings that went into the next draft, one a line.
+    Sources,
     Learned,
     Forgotten {
         by: ParticipantId,
@@ -201,6 +203,7 @@ impl Kind {
             },
             Fact::Handled { by, how } => Self::Desk { action: how, by },
             Fact::Ticketed { id, agent } => Self::Ticket { id, agent },
+            Fact::Sourced => Self::Sources,
             Fact::Learned => Self::Learned,
             Fact::Forgotten { by } => Self::Forgotten { by },
             Fact::Configured { key, change, by } => {
@@ -222,6 +225,7 @@ impl Kind {
             | Fact::Moved { .. }
             | Fact::Hinted { .. }
             | Fact::Listened
+            | Fact::Declined { .. }
             | Fact::Queued(_)
             | Fact::Dispatched { .. }
             | Fact::ChoreOwed(_)

@@ -17,12 +17,11 @@ pub(crate) struct Wording<'a> {
     pub text: &'a str,
     pub author: Option<&'a ParticipantId>,
     pub turn: Option<Seq>,
-    pub sources: Vec<String>,
 }
 
 impl Decision<'_> {
     pub(crate) fn propose(&mut self, place: Place, subject: Subject, wording: Wording<'_>) -> ApprovalId {
-        let Wording { text, author, turn, sources } = wording;
+        let Wording { text, author, turn } = wording;
         let id = ApprovalId(self.room.state.approvals.last.0 + 1);
         let lifetime = match subject.kind() {
             ApprovalKind::Draft => {
@@ -31,7 +30,7 @@ impl Decision<'_> {
             _ => WEEK,
         };
         let proposal = Proposal { id, subject, author: author.cloned(), expires: self.now + lifetime };
-        self.say(place, Fact::Proposed { proposal, turn, sources }, text);
+        self.say(place, Fact::Proposed { proposal, turn }, text);
         id
     }
 
@@ -40,7 +39,7 @@ impl Decision<'_> {
         if let Subject::Guest { account, .. } = subject
             && matches!(ruling.verdict, Verdict::Rejected | Verdict::Expired)
         {
-            self.tell((*account).into(), &phrase!("join-declined"));
+            self.decline(*account, ruling.verdict == Verdict::Rejected);
         }
         let place = Place { parent: Some(approval.seq), ..approval.place.clone() };
         self.emit(place, Fact::Decided { id: *id, kind: subject.kind(), ruling });
@@ -86,7 +85,7 @@ impl Decision<'_> {
         let ruling = Ruling { is_changed: other.is_some(), ..Ruling::new(Verdict::Approved, Some(by)) };
         let text = other.as_deref().unwrap_or(proposed);
         match &approval.proposal.subject {
-            Subject::Draft { words, is_edited } => {
+            Subject::Draft { words, is_edited, .. } => {
                 let is_corrected = *is_edited || ruling.is_changed;
                 let lesson = if is_corrected { self.lesson(words, text)? } else { None };
                 self.rule(&approval, ruling);
@@ -106,14 +105,12 @@ impl Decision<'_> {
         let approval = self.decidable(by, id)?;
         let text = checked(&approval, text)?;
         let old = self.read(approval.seq)?;
-        let sources =
-            if let Fact::Proposed { sources, .. } = &old.fact { sources.clone() } else { Vec::new() };
         let mut subject = approval.proposal.subject.clone();
         if let Subject::Draft { is_edited, .. } = &mut subject {
             *is_edited |= text != old.text();
         }
         self.rule(&approval, Ruling::new(Verdict::Superseded, Some(by)));
-        let wording = Wording { text: &text, author: Some(by), turn: None, sources };
+        let wording = Wording { text: &text, author: Some(by), turn: None };
         Ok(phrase!("you-edited", id = self.propose(approval.place, subject, wording)))
     }
 }

@@ -31,8 +31,9 @@ impl fmt::Display for ApprovalId {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Subject {
-    /// Send it to the conversation's customer, in answer to the messages `words`.
-    Draft { words: Vec<Seq>, is_edited: bool },
+    /// Send it to the conversation's customer, in answer to `count` messages, of which `words` are the last.
+    /// `sources` is the event that names the entries of the answer base.
+    Draft { words: Vec<Seq>, count: u32, sources: Option<Seq>, is_edited: bool },
     /// Let this account in, under this name. The text says who asks, and what they would get.
     Guest { account: Account, name: ParticipantId },
     /// Add it to the answer base.
@@ -150,10 +151,6 @@ impl Approvals {
 
     pub fn is_pending(&self, id: ApprovalId) -> bool {
         self.pending.contains_key(&id)
-    }
-
-    pub fn closed(&self) -> impl Iterator<Item = &Approval> {
-        self.closed.iter()
     }
 }
 

@@ -9,12 +9,12 @@ use super::{Account, Sender};
 use crate::access::Audience;
 use crate::approval::{Approval, ApprovalKind, Ruling, Subject, Verdict, Wording};
 use crate::room::Decision;
-use crate::{ConversationId, ParticipantId, Phrase, Place, Refusal, Role, Room, phrase};
+use crate::{ConversationId, Fact, ParticipantId, Phrase, Place, Refusal, Role, Room, phrase};
 
 const MAX_REQUESTS: usize = 20;
 const MAX_NAME_CHARS: usize = 20;
 /// How long a no stands.
-const COOLING: SignedDuration = SignedDuration::from_hours(7 * 24);
+pub(super) const COOLING: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 impl Room {
     /// A name from the first word of theirs: in plain letters, so that it cannot pass for another, and one
@@ -47,12 +47,7 @@ impl Decision<'_> {
     /// Gives the answer for the stranger.
     pub(super) fn ask_to_join(&mut self, sender: &Sender) -> Phrase {
         let (account, room) = (sender.account, &*self.room);
-        let was_refused = room.state.approvals.closed().any(|it| {
-            asker(it) == Some(account)
-                && it.ruling.as_ref().is_some_and(|ruling| ruling.verdict == Verdict::Rejected)
-                && self.now < it.at + COOLING
-        });
-        if was_refused {
+        if room.state.bot.declined.get(&account).is_some_and(|at| self.now < *at + COOLING) {
             return phrase!("join-declined");
         }
         if room.pending().any(|it| asker(it) == Some(account)) {
@@ -79,6 +74,13 @@ impl Decision<'_> {
         let text = self.word(&request);
         self.propose(place, Subject::Guest { account, name }, Wording { text: &text, ..Wording::default() });
         phrase!("join-asked")
+    }
+
+    pub(crate) fn decline(&mut self, account: Account, is_rejected: bool) {
+        if is_rejected {
+            self.emit(Audience::internal(), Fact::Declined { account });
+        }
+        self.tell(account.into(), &phrase!("join-declined"));
     }
 
     /// Gives the answer for whoever accepted.

@@ -120,6 +120,7 @@ impl<'a> Decision<'a> {
         let is_edit = matches!(inbound.refers, Refers::Edit(_));
         let mut words = inbound.text.split_whitespace().filter(|_| !is_edit && inbound.files.is_empty());
         let (command, argument) = (words.next().unwrap_or_default().to_lowercase(), words.next());
+        let has_more = words.next().is_some();
 
         if let Some(code) = argument.filter(|code| command == "/start" && code.starts_with("room_")) {
             let person = self.link_by_code(code, account)?;
@@ -143,7 +144,7 @@ impl<'a> Decision<'a> {
             }
             None if command == "/id" => self.tell(chat, &phrase!("your-account", account = account.0)),
             None => {
-                let command = Some(command).filter(|it| it == "/start" || argument.is_none());
+                let command = Some(command).filter(|it| argument.is_none() || (it == "/start" && !has_more));
                 self.receive_from_outside(inbound, &command.unwrap_or_default(), earlier)?;
             }
         }
@@ -237,8 +238,17 @@ impl<'a> Decision<'a> {
         let Inbound { text, files, refers, .. } = inbound;
         let post = Post { author, conversation, text, files, parent: parent.map(|event| event.seq) };
         match refers {
+            Refers::Edit(_)
+                if is_own && post.files.is_empty() && parent.is_some_and(|it| it.text() == post.text) =>
+            {
+                Ok(())
+            }
             Refers::Edit(_) if is_own || role == Role::Customer => {
-                self.check_post(&post)?;
+                match self.check_post(&post) {
+                    // A caption was taken off.
+                    Err(Refusal::Empty) => return Ok(()),
+                    checked => checked?,
+                };
                 self.write(post, role, Form::Edit);
                 Ok(())
             }

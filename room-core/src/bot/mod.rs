@@ -79,6 +79,8 @@ pub(crate) struct Bot {
     groups: Vec<Group>,
     /// Linked accounts that the bot cannot write to, until they write to it.
     muted: BTreeSet<Account>,
+    /// When each was last refused as a guest, while that stands.
+    declined: BTreeMap<Account, Timestamp>,
     listened: Option<Timestamp>,
 }
 
@@ -125,6 +127,10 @@ impl Bot {
             Fact::Forgotten { .. } => {
                 let gone = event.place.conversation.clone().map(View::Conversation);
                 self.groups.retain(|group| Some(&group.view) != gone.as_ref());
+            }
+            Fact::Declined { account } => {
+                self.declined.retain(|_, at| event.at < *at + guest::COOLING);
+                self.declined.insert(*account, event.at);
             }
             Fact::Listened => self.listened = Some(event.at),
             _ => {}

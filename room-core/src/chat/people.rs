@@ -30,6 +30,7 @@ pub fn role(decision: &mut Decision<'_>, request: &Request<'_>) -> Result<Phrase
         person.account().filter(|account| decision.room.person_of(*account).is_none_or(|it| it == person));
     let account = decision.room.account_of(&person).or(own_account).filter(|_| role > Role::Customer);
 
+    let relinking = decision.relinking(&person).filter(|_| role < Role::Approver);
     if name != person {
         // A token or a history would not follow, so this is only for someone known by a Telegram id alone.
         if person.account().is_none() || account.is_none() {
@@ -49,7 +50,7 @@ pub fn role(decision: &mut Decision<'_>, request: &Request<'_>) -> Result<Phrase
     if name != person && before > Some(Role::Customer) {
         decision.remove(request.author, person)?;
     }
-    Ok(phrase!("role-given", person = &name, role = role))
+    Ok(phrase!("role-given", person = &name, role = role).and(relinking))
 }
 
 pub fn revoke(decision: &mut Decision<'_>, request: &Request<'_>) -> Result<Phrase, Refusal> {

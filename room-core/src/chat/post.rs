@@ -88,8 +88,8 @@ impl<'a> Decision<'a> {
         let posted = Fact::Posted { author: post.author.clone(), role, form };
         self.record(place, posted, Some(post.text.as_str().into()), post.files.clone());
         self.transcribe(&post, role, seq);
-        if role == Role::Customer {
-            self.hear_customer(&post.author, &post.conversation);
+        if self.room.wait(&post.conversation).is_some_and(|wait| wait.last() == seq) {
+            self.hear_customer(&post.author, &post.conversation, form);
         }
         seq
     }

@@ -102,6 +102,10 @@ fn history(decision: &mut Decision<'_>, request: &Request<'_>) -> Result<Phrase,
 
 fn reply(decision: &mut Decision<'_>, request: &Request<'_>) -> Result<Phrase, Refusal> {
     let conversation = customer(decision, request)?;
+    // As in `/reply Cleo will call you`, where the name was left out.
+    if conversation != *request.conversation && decision.room.customer_of(request.conversation).is_some() {
+        return Err(phrase!("reply-to-another", here = request.conversation, named = &conversation).into());
+    }
     if request.word(1).is_none() && request.files.is_empty() {
         return Err(Refusal::Empty);
     }
@@ -115,6 +119,10 @@ fn reply(decision: &mut Decision<'_>, request: &Request<'_>) -> Result<Phrase, R
 
 fn handle(decision: &mut Decision<'_>, request: &Request<'_>, how: Handling) -> Result<Phrase, Refusal> {
     let customer = &customer(decision, request)?;
+    decision.room.require_answering(request.author)?;
+    if how == Handling::Released && decision.room.case(customer).is_none_or(|case| case.taken_by.is_none()) {
+        return Err(phrase!("not-taken", customer = customer).into());
+    }
     decision.handle(request.author, customer, how);
     Ok(match how {
         Handling::Taken => phrase!("you-took", customer = customer),

@@ -6,6 +6,7 @@ use super::{Handling, Wait};
 use crate::access::Audience;
 use crate::answers::Entry;
 use crate::approval::{Approval, ApprovalKind, Subject, Wording};
+use crate::chat::Form;
 use crate::room::Decision;
 use crate::turn::{Call, Turn};
 use crate::{
@@ -25,7 +26,7 @@ impl Room {
 
     fn draft_due(&self, conversation: &ConversationId) -> Option<Timestamp> {
         let (first, last) =
-            *self.state.desk.bursts.get(conversation).filter(|_| !self.is_transcribing(conversation))?;
+            *self.state.desk.bursts.get(conversation).filter(|_| !self.is_unsettled(conversation))?;
         let pause = SignedDuration::from_secs(self.settings.desk.burst_seconds.into());
         Some((last + pause).min(first + pause * LONGEST_BURST))
     }
@@ -56,7 +57,12 @@ impl Room {
 
 impl Decision<'_> {
     /// A customer has written, so what was drafted before no longer fits.
-    pub(crate) fn hear_customer(&mut self, customer: &ParticipantId, conversation: &ConversationId) {
+    pub(crate) fn hear_customer(
+        &mut self,
+        customer: &ParticipantId,
+        conversation: &ConversationId,
+        form: Form,
+    ) {
         self.void_drafts(customer, conversation, &phrase!("wrote-again", customer = customer));
         let desk = &self.room.settings.desk;
         let is_closed = !desk.hours.include(self.now.to_zoned_datetime(self.room.settings.zone()).datetime());
@@ -65,7 +71,7 @@ impl Decision<'_> {
         let is_first = self.room.case(conversation).is_some_and(|case| {
             case.wait.as_ref().is_some_and(|wait| wait.count == 1) && (is_closed || case.taken_by.is_none())
         });
-        if let Some(greeting) = greeting.filter(|_| is_first) {
+        if let Some(greeting) = greeting.filter(|_| is_first && form == Form::Message) {
             let event = self.say(self.room.place_for_customer(conversation), Fact::Greeted, greeting);
             self.send_to_customer(conversation, event, None);
         }
@@ -82,7 +88,11 @@ impl Decision<'_> {
         let is_due = self.room.draft_due(conversation).is_some_and(|due| due <= self.now);
         let Some(case) = self.room.case(conversation).filter(|_| is_due) else { return };
         let last = case.wait.as_ref().map(Wait::last);
-        let agent = self.room.settings.route(Role::Customer).filter(|_| case.taken_by.is_none());
+        let agent = self
+            .room
+            .settings
+            .route(Role::Customer)
+            .filter(|_| case.taken_by.is_none() && self.room.draft_in(conversation).is_none());
         match agent.cloned().zip(self.room.customer_of(conversation).cloned()) {
             Some((agent, person)) => {
                 let call = Call { agent, caller: person.clone(), person, role: Role::Customer, depth: 1 };
@@ -106,9 +116,13 @@ impl Decision<'_> {
 
     pub(crate) fn draft(&mut self, turn: &Turn, text: &str, sources: Vec<String>) {
         self.supersede(&turn.agent, |it| is_draft_in(it, &turn.conversation));
-        let words = self.room.wait(&turn.conversation).map(|wait| wait.words.clone()).unwrap_or_default();
-        let wording = Wording { text, author: Some(&turn.agent), turn: Some(turn.id), sources };
-        self.propose(turn.place(), Subject::Draft { words, is_edited: false }, wording);
+        let wait = self.room.wait(&turn.conversation);
+        let (words, count) = wait.map(|wait| (wait.words.clone(), wait.count)).unwrap_or_default();
+        // An event of their own, as headings can come from a customer's words, and must be erasable.
+        let sources =
+            (!sources.is_empty()).then(|| self.say(turn.place(), Fact::Sourced, sources.join("\n")));
+        let wording = Wording { text, author: Some(&turn.agent), turn: Some(turn.id) };
+        self.propose(turn.place(), Subject::Draft { words, count, sources, is_edited: false }, wording);
     }
 
     /// Ends the pending draft, and any that is being written.
@@ -172,6 +186,7 @@ impl Decision<'_> {
         if let Some(loss) = files.iter().find_map(|file| file.lost) {
             return Err(phrase!("nothing-sent").and(Phrase::from(loss)).into());
         }
+        self.show_unseen(conversation);
         self.answer(by, self.room.place_for_customer(conversation), None, text, files);
         Ok(phrase!("you-replied", customer = conversation))
     }
@@ -187,9 +202,7 @@ impl Decision<'_> {
     ) {
         let conversation = place.conversation.clone().expect("an answer is in a conversation");
         self.void_drafts(by, &conversation, &phrase!("answered-meanwhile", by = by));
-        // A reply that did not get through is overtaken by this one, which inherits its wait.
-        let earlier = self.drop_parked(&conversation);
-        let waited = earlier.or(self.room.wait(&conversation).map(|wait| wait.since)).unwrap_or(self.now);
+        let waited = self.room.wait(&conversation).map_or(self.now, |wait| wait.since);
         let fact = Fact::Answered { by: by.clone(), is_edited };
         let event = self.record(place, fact, Some(text.into()), files);
         self.send_to_customer(&conversation, event, Some(waited));
@@ -200,6 +213,7 @@ impl Decision<'_> {
             Handling::Taken => self.void_drafts(by, conversation, &phrase!("taken-by", by = by)),
             Handling::Released => {}
             Handling::Closed => {
+                self.show_unseen(conversation);
                 self.void_drafts(by, conversation, &phrase!("closed-by", by = by));
                 self.drop_parked(conversation);
             }

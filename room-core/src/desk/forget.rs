@@ -14,6 +14,7 @@ impl Room {
             customer.account().map(|_| phrase!("copy-own-chat")),
             self.state.bot.is_used().then(|| phrase!("copy-team-chats")),
             (lessons > 0).then(|| phrase!("copy-answers", count = lessons)),
+            (lessons > 0).then(|| phrase!("copy-lookups")),
             Some(phrase!("copy-models")),
             Some(phrase!("copy-rest")),
         ];

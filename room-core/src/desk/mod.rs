@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub use inbox::{Stage, Waiter};
 
+use crate::chat::Form;
 use crate::{ConversationId, Event, Fact, NoticeKind, ParticipantId, Role, Room, Seq};
 
 /// How many of a customer's unanswered messages a card shows.
@@ -45,11 +46,14 @@ pub struct Case {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Wait {
     pub since: Timestamp,
+    first: Seq,
     pub count: u32,
     /// The last few of the messages. Never empty.
     pub words: Vec<Seq>,
     /// The notice that says why the last of them got no draft.
     pub trouble: Option<Seq>,
+    /// The last of them that has been put before the team, with a draft or without.
+    pub(crate) shown: Seq,
 }
 
 impl Wait {
@@ -100,8 +104,18 @@ impl Desk {
 
     fn apply_to(&mut self, id: &ConversationId, case: &mut Case, event: &Event) {
         match (&event.fact, &mut case.wait) {
+            // Its voice note has been answered meanwhile.
+            (Fact::Posted { form: Form::Transcript, .. }, wait)
+                if wait.as_ref().zip(event.place.parent).is_none_or(|(wait, voice)| voice < wait.first) => {}
             (Fact::Posted { role: Role::Customer, .. }, wait) => {
-                let new = || Wait { since: event.at, count: 0, words: Vec::new(), trouble: None };
+                let new = || Wait {
+                    since: event.at,
+                    first: event.seq,
+                    count: 0,
+                    words: Vec::new(),
+                    trouble: None,
+                    shown: Seq(0),
+                };
                 let wait = wait.get_or_insert_with(new);
                 wait.count = wait.count.saturating_add(1);
                 wait.words.push(event.seq);
@@ -112,7 +126,10 @@ impl Desk {
             (Fact::Called(call), _) if call.role == Role::Customer && call.depth == 1 => {
                 self.bursts.remove(id);
             }
-            (Fact::Unattended, _) => drop(self.bursts.remove(id)),
+            (Fact::Unattended | Fact::Proposed { turn: Some(_), .. }, Some(wait)) => {
+                wait.shown = wait.last();
+                self.bursts.remove(id);
+            }
             (Fact::Noticed(NoticeKind::Limit | NoticeKind::Failure), Some(wait))
                 if event.place.round == Some(wait.last()) =>
             {

@@ -3,8 +3,10 @@
 //! Each part of a delivery is marked as sending before it is sent. One whose fate is then unknown is never sent
 //! again by itself: Telegram could not tell it from a new message.
 
+mod queue;
 mod relay;
 mod report;
+mod show;
 
 use std::collections::BTreeMap;
 

@@ -1,6 +1,6 @@
 //! What becomes of a delivery, and who is told.
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::SignedDuration;
 
 use super::{Delivery, Parcel, Report, Status};
 use crate::access::Audience;
@@ -88,15 +88,8 @@ impl Decision<'_> {
         }
     }
 
-    /// Gives since when the customer has waited for what is dropped.
-    pub(crate) fn drop_parked(&mut self, conversation: &ConversationId) -> Option<Timestamp> {
-        let waits = self.room.deliveries().filter(|it| is_parked_in(it, conversation));
-        let waited = waits.filter_map(|it| {
-            if let Parcel::Reply { waited } = it.order.parcel { Some(waited) } else { None }
-        });
-        let waited = waited.min();
+    pub(crate) fn drop_parked(&mut self, conversation: &ConversationId) {
         self.drop_deliveries(|it| is_parked_in(it, conversation));
-        waited
     }
 
     pub(crate) fn resend(

@@ -49,7 +49,7 @@ impl Decision<'_> {
             };
             if own.clone().count() + kept_free >= PARALLEL_TURNS
                 || own.any(|other| other.conversation == turn.conversation)
-                || self.room.is_transcribing(&turn.conversation)
+                || self.room.is_unsettled(&turn.conversation)
             {
                 continue;
             }

@@ -74,7 +74,9 @@ fn a_customer_never_meets_the_teams_commands() {
     let [start, help, id] = &world.deliver(42)[..] else { panic!() };
     assert!(start.starts_with("Olá!") && help.starts_with("¡Hola!") && id.contains("`42`"));
     assert_eq!(world.inbox(), NOTHING);
-    for text in ["/inbox", "/aprove 1", "/join", "/config", "/help me with my order"] {
+    for text in
+        ["/inbox", "/aprove 1", "/join", "/config", "/help me with my order", "/start my order is late"]
+    {
         assert_eq!(posted(&world.text(42, text)).unwrap().1, "customer/tg-42/");
     }
     assert_eq!(world.deliver(42), NOTHING);
@@ -106,6 +108,7 @@ fn an_id_taken_out_of_the_environment_loses_its_access() {
     world.say("/role tg-2 approver bia");
     world.list(Some(OWNER), &[APPROVER]);
     assert_eq!(world.room.person_of(Account(APPROVER)), Some(id("bia")));
+    assert!(world.say("/role bia member").last().unwrap().text().contains("`.env`"));
     world.list(Some(3), &[OWNER]);
     let people = [OWNER, APPROVER, 3].map(|account| world.room.person_of(Account(account)));
     assert_eq!(people, [Some(id("tg-1")), None, Some(id("owner"))]);
@@ -182,4 +185,14 @@ fn after_a_long_sleep_the_team_is_told_what_may_be_lost() {
     }
     assert!(world.told(OWNER).contains("between 2027-01-03 09:00 and 2027-01-03 15:00"));
     assert_eq!(world.room.role(&id("tg-2")), Ok(Role::Approver));
+}
+
+#[test]
+fn an_edit_is_not_greeted_and_one_that_changes_nothing_does_nothing() {
+    let mut world = World::desk("desk.greeting = 'Hi!'");
+    let message = posted(&world.text(42, "Hours?")).unwrap().0;
+    world.say("/close tg-42");
+    assert_eq!(refer(&mut world, 42, Refers::Edit(Some(message)), "Hours?"), []);
+    refer(&mut world, 42, Refers::Edit(Some(message)), "Prices?");
+    assert_eq!((world.deliver(42), world.inbox().len()), (vec!["Hi!".into()], 1));
 }

@@ -1,3 +1,4 @@
+use room_core::bot::Inbound;
 use room_core::port::Failure;
 use room_core::{Attachment, Command, Fact, NoticeKind, Post};
 
@@ -151,14 +152,11 @@ fn the_inbox_has_the_longest_wait_first_with_tickets_and_figures() {
 #[test]
 fn agents_wait_for_a_voice_notes_words() {
     let mut world = World::desk("telegram.transcribe = ['stt']");
-    let voice = Attachment::new("voice.ogg", &b"OggS\0\x02\0\0\0\0\0\0\0\0"[..]);
-    world.receive(room_core::bot::Inbound { files: vec![voice.clone()], ..inbound(42, "") });
-    world.decide(Post { files: vec![voice], ..Post::new(id("owner"), "@codex") }.into()).unwrap();
+    world.receive(Inbound { files: voice(), ..inbound(42, "") });
+    world.decide(Post { files: voice(), ..Post::new(id("owner"), "@codex") }.into()).unwrap();
     world.restart();
     assert_eq!(world.running(), NOTHING);
-    for chore in world.room.chores().map(|it| it.id).collect::<Vec<_>>() {
-        world.decide(Command::FinishChore { chore, result: Ok("/remove ana @critic".into()) }).unwrap();
-    }
+    transcribe(&mut world, "/remove ana @critic");
     assert_eq!(world.running(), ["codex", "claude"]);
     assert!(
         ["codex", "claude"].iter().all(|agent| prompt(&world, agent).ends_with("> /remove ana @critic\n"))
@@ -184,5 +182,77 @@ fn forgetting_cancels_the_turn_and_the_reply_and_keeps_words_out_of_other_conver
             && holding.clone().all(|it| it.place.conversation.as_deref() == Some("tg-42"))
     );
     assert!(!serde_json::to_string(world.room.state()).unwrap().contains("secret"));
-    assert_eq!(called(&world.text(42, "I am back")), "claude");
+    world.text(42, "I am back");
+    assert_eq!(world.running(), NOTHING, "not before the old words are gone");
+    transcribe(&mut world, "");
+    world.pass(0);
+    assert_eq!(world.running(), ["claude"]);
+}
+
+fn voice() -> Vec<Attachment> {
+    vec![Attachment::new("voice.ogg", &b"OggS\0\x02\0\0\0\0\0\0\0\0"[..])]
+}
+
+fn transcribe(world: &mut World, text: &str) {
+    for chore in world.room.chores().map(|it| it.id).collect::<Vec<_>>() {
+        world.decide(Command::FinishChore { chore, result: Ok(text.into()) }).unwrap();
+    }
+}
+
+#[test]
+fn words_that_no_card_has_shown_reach_the_phones_when_the_wait_ends() {
+    for (command, is_drafted) in
+        [("/reply tg-42 At ten.", false), ("/close tg-42", false), ("/close tg-42", true)]
+    {
+        let mut world = World::desk("");
+        world.drafted(42, "When do you open?", "At nine.");
+        world.deliver(APPROVER);
+        world.text(42, "Also, cancel my order");
+        if is_drafted {
+            world.reply("claude", "Done.");
+        }
+        world.text(APPROVER, command);
+        assert_eq!(world.deliver(APPROVER)[1], "Also, cancel my order");
+    }
+}
+
+#[test]
+fn a_late_transcript_is_shown_and_opens_no_wait() {
+    let mut world = World::desk("telegram.transcribe = ['stt']\ndesk.greeting = 'Hi!'");
+    world.receive(Inbound { files: voice(), ..inbound(42, "") });
+    world.decide(Post { files: voice(), ..Post::new(id("gus"), "") }.into()).unwrap();
+    world.say("/reply tg-42 At nine.");
+    world.say("/role gus customer");
+    world.deliver(APPROVER);
+    transcribe(&mut world, "when do you open");
+    assert_eq!(world.deliver(42), ["Hi!", "At nine."]);
+    assert_eq!((world.told(APPROVER), world.inbox().len()), ("when do you open".into(), 0));
+}
+
+#[test]
+fn the_teams_voice_notes_do_not_wait_for_strangers() {
+    let mut world = World::desk("telegram.transcribe = ['stt']");
+    (0..30)
+        .for_each(|number| drop(world.receive(Inbound { files: voice(), ..inbound(100 + number / 5, "") })));
+    world.receive(Inbound { files: voice(), ..inbound(OWNER, "") });
+    assert_eq!(
+        world.room.chores().map(|it| &*it.conversation).collect::<Vec<_>>(),
+        ["general", "tg-100", "tg-100"]
+    );
+}
+
+#[test]
+fn slips_of_the_hand_send_nothing_and_lose_nothing() {
+    let mut world = World::desk("approvals.draft = 'owner'");
+    world.drafted(42, "Refund?", "Yes.");
+    world.say("/edit 1 My careful text");
+    for (who, text) in
+        [("owner", "/reply Cleo will call you"), ("owner", "/release"), ("ana", "/close"), ("ana", "/take")]
+    {
+        assert!(world.post(who, "tg-42", text).is_err(), "{text}");
+    }
+    world.say("/take tg-42");
+    world.post("owner", "tg-42", "@claude draft").unwrap();
+    world.reply("claude", "Asked for.");
+    assert_eq!((called(&world.say("/release tg-42")), world.pending()), ("".into(), vec![3]));
 }

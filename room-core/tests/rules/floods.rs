@@ -65,7 +65,9 @@ fn a_crowd_holds_up_neither_a_regular_nor_the_team_and_hides_nobody() {
     assert_eq!(running, ["tg-1000", "tg-1001", "tg-42", "general"]);
     assert!(world.say("/inbox").last().unwrap().text().contains("`tg-42`"));
     world.run_out("Draft.");
-    assert!(world.deliver(APPROVER).len() < 130);
+    let phone = world.deliver(APPROVER);
+    let count = |start| phone.iter().filter(|line| line.starts_with(start)).count();
+    assert_eq!(["card", "waiting", "Gap"].map(count), [101, 30, 1]);
 }
 
 #[test]
@@ -90,4 +92,17 @@ fn a_chat_that_falls_behind_says_what_it_left_out() {
     (0..250).for_each(|number| drop(world.say(&number.to_string())));
     let phone = world.deliver(APPROVER);
     assert_eq!((phone.len(), &*phone[199], &*phone[200]), (201, "199", "Gap"));
+}
+
+#[test]
+fn strangers_files_do_not_push_out_a_regulars() {
+    let mut world = world("routes.customer = ''");
+    let with_file = |account, text| Inbound {
+        files: vec![Attachment::new("a.txt", &b"x"[..])],
+        ..inbound(account, text)
+    };
+    (0..200).for_each(|number| drop(world.receive(with_file(100 + number / 40, "spam"))));
+    world.receive(with_file(42, "my receipt"));
+    let phone = world.deliver(APPROVER);
+    assert_eq!(phone[31..], ["my receipt", "waiting: tg-42"]);
 }

@@ -77,3 +77,24 @@ fn a_strangers_name_is_never_someone_elses() {
         ["gus-2", "claude-2", "wner", "visitor", "all-2", "tg1", "visitor-2", "zoe", "zoe-2"].map(id)
     );
 }
+
+#[test]
+fn a_guest_cannot_queue_answers_without_end() {
+    let mut world = with_guest("/accept 1");
+    (0..50).for_each(|_| drop(world.text(9, "/id")));
+    assert_eq!(world.deliver(9).len(), 3);
+}
+
+#[test]
+fn a_no_stands_for_a_week_from_when_it_is_given() {
+    let mut world = World::with_bot("");
+    world.text(9, "/join");
+    world.pass(6 * 86_400);
+    world.say("/reject 1");
+    let asks = [6, 1].map(|days| {
+        world.pass(days * 86_400);
+        world.text(9, "/join");
+        world.pending().len()
+    });
+    assert_eq!(asks, [0, 1]);
+}

@@ -64,15 +64,14 @@ fn what_was_surely_not_sent_keeps_its_place_across_a_restart() {
 }
 
 #[test]
-fn a_new_reply_or_closing_ends_the_doubt() {
-    for (command, sent) in [("/reply tg-42 Again.", vec!["Again."]), ("/close tg-42", vec![])] {
-        let mut world = world();
-        world.dispatch(42);
-        world.restart();
-        world.say(command);
-        assert_eq!(world.deliver(42), sent);
-        assert_eq!((world.room.next_deadline(), world.inbox().len()), (None, 0));
-    }
+fn closing_ends_the_doubt_and_a_new_reply_does_not() {
+    let mut world = world();
+    world.dispatch(42);
+    world.restart();
+    world.say("/reply tg-42 Something else.");
+    assert_eq!((world.deliver(42), world.inbox().len()), (vec!["Something else.".into()], 1));
+    world.say("/close tg-42");
+    assert_eq!((world.room.next_deadline(), world.inbox().len(), world.deliver(42).len()), (None, 0, 0));
 }
 
 #[test]

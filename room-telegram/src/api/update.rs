@@ -57,6 +57,8 @@ pub struct Message {
     pub is_forwarded: bool,
     pub reply_to: Option<Reply>,
     pub file: Option<File>,
+    /// The same for files that were sent together. Each comes as a message, and any of them may have the caption.
+    pub album: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -102,8 +104,8 @@ fn what(update: &Value, bot_id: i64) -> Option<What> {
     }
     if let Some(edited) = update.get("edited_message") {
         // A live location is edited every few seconds.
-        edited.get("text").or(edited.get("caption"))?;
-        return message(edited, bot_id).map(What::Edit);
+        let is_worded = edited.get("text").is_some();
+        return message(edited, bot_id).filter(|it| is_worded || it.file.is_some()).map(What::Edit);
     }
     if let Some(query) = update.get("callback_query") {
         return press(query).map(What::Press);
@@ -131,6 +133,7 @@ fn message(message: &Value, bot_id: i64) -> Option<Message> {
         is_forwarded: message.get("forward_origin").or(message.get("forward_date")).is_some(),
         reply_to: reply_id.map(|id| Reply { id, is_from_bot: replied["from"]["id"] == bot_id }),
         file,
+        album: string(&message["media_group_id"]),
     })
 }
 

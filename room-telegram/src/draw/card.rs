@@ -63,7 +63,8 @@ impl Pen<'_> {
                 // A link's label could hide where it leads.
                 let draft =
                     Text::default().bold(&author).plain("\n").markdown_with_urls(&card.text).plain("\n\n");
-                self.words(&card.words)
+                self.earlier(card.earlier)
+                    .then(self.words(&card.words))
                     .plain("\n")
                     .then(draft)
                     .italic(&sources.map(|it| self.say(it)).unwrap_or_default())

@@ -16,7 +16,7 @@ use room_runtime::{Courier, Error};
 use crate::api::{Button, FileKind};
 use crate::text::Text;
 
-const HISTORY_MESSAGES: usize = 10;
+const HISTORY_MESSAGES: usize = 40;
 
 pub(crate) struct Drawn {
     /// None at all if there is nothing left to say.
@@ -181,14 +181,19 @@ impl Pen<'_> {
         Text::default().quote(&lines.collect::<Vec<_>>().join("\n"))
     }
 
+    /// A line for the messages that are left out, if any are.
+    fn earlier(&self, count: usize) -> Text {
+        let line =
+            || Text::default().italic(&self.say(phrase!("earlier-messages", count = count))).plain("\n");
+        if count == 0 { Text::default() } else { line() }
+    }
+
     fn waiting(&self, id: &ConversationId) -> Option<Text> {
         let wait = self.room.wait(id)?;
-        let mut text =
+        let title =
             Text::default().bold(&self.say(phrase!("is-waiting", customer = self.customer(id)))).plain("\n");
-        if let earlier @ 1.. = (wait.count as usize).saturating_sub(wait.words.len()) {
-            text = text.italic(&self.say(phrase!("earlier-messages", count = earlier))).plain("\n");
-        }
-        text = text.then(self.words(&self.records.words(&wait.words))).plain("\n");
+        let earlier = self.earlier((wait.count as usize).saturating_sub(wait.words.len()));
+        let mut text = title.then(earlier).then(self.words(&self.records.words(&wait.words))).plain("\n");
         if let Some(trouble) = wait.trouble.and_then(|seq| self.records.get(seq)) {
             text = text.markdown(trouble.text()).plain("\n");
         }

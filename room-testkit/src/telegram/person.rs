@@ -60,6 +60,24 @@ impl Person {
     /// `kind` is `photo`, `document`, `voice`, `audio`, `video`, `video_note` or `animation`. Photos, voice
     /// messages and video notes lose their names, as on Telegram. An empty caption is none.
     pub fn send_file(&self, kind: &str, name: &str, bytes: impl AsRef<[u8]>, caption: &str) -> i32 {
+        self.post(self.file(kind, name, bytes, caption))
+    }
+
+    /// One document of an album, which Telegram gives as a message of its own.
+    pub fn send_in_album(&self, album: &str, name: &str, caption: &str) -> i32 {
+        let mut content = self.file("document", name, name, caption);
+        content["media_group_id"] = album.into();
+        self.post(content)
+    }
+
+    /// Puts another document in a message's place.
+    pub fn replace_file(&self, message: i32, name: &str) {
+        let mut message = self.message(message);
+        message["document"] = self.file("document", name, name, "")["document"].take();
+        self.deliver(&mut self.telegram.world(), "edited_message", message);
+    }
+
+    fn file(&self, kind: &str, name: &str, bytes: impl AsRef<[u8]>, caption: &str) -> Value {
         let store = |bytes: &[u8]| {
             let files = &mut self.telegram.world().files;
             let id = format!("file_{}", files.len());
@@ -89,7 +107,7 @@ impl Person {
         if !caption.is_empty() {
             content["caption"] = caption.into();
         }
-        self.post(content)
+        content
     }
 
     /// Presses a button as `sent` shows it, even if it has gone since, and returns the press's id.

@@ -1,0 +1,88 @@
+//! What the desk shows on a phone beyond the flow of events.
+
+use super::{Order, Parcel, Status};
+use crate::approval::{Approval, ApprovalKind};
+use crate::bot::Chat;
+use crate::desk::Stage;
+use crate::room::Decision;
+use crate::{ConversationId, ParticipantId, Seq};
+
+/// How many first-day customers, and how many others, `/inbox` sends again.
+const SHOWN_AGAIN: usize = 3;
+
+impl Decision<'_> {
+    /// A wait is about to end without a draft, so words that were to come with the next card would never come.
+    pub(crate) fn show_unseen(&mut self, conversation: &ConversationId) {
+        let Some(wait) = self.room.wait(conversation).cloned() else { return };
+        let place = self.room.place_for_customer(conversation);
+        for window in self.room.windows().into_iter().filter(|it| it.audiences.includes(&place.audience)) {
+            let is_behind = self.room.waiting_in(window.chat).any(|it| {
+                it.status == Status::Queued
+                    && it.conversation.as_ref() == Some(conversation)
+                    && matches!(it.order.parcel, Parcel::Card(_) | Parcel::Waiting)
+            });
+            for event in wait
+                .words
+                .iter()
+                .copied()
+                .filter(|seq| *seq > wait.shown || (is_behind && *seq == wait.last()))
+            {
+                let audience = Some(place.audience.clone());
+                self.queue_if_room(
+                    &place,
+                    Order { chat: window.chat, parcel: Parcel::Message, event, audience },
+                );
+            }
+        }
+    }
+
+    /// For staff with only a phone: the cards and words of those who have waited longest, once more.
+    pub(crate) fn show_what_waits(&mut self, chat: Chat, person: &ParticipantId) {
+        let Ok(audiences) = self.room.audiences(person) else { return };
+        for waiter in self.room.waiting(SHOWN_AGAIN, self.now).0 {
+            if !matches!(waiter.stage, Stage::Drafting) {
+                self.show_case(chat, &waiter.conversation);
+            }
+        }
+        let others = self.room.pending().filter(|it| {
+            audiences.includes(&it.place.audience) && it.proposal.subject.kind() != ApprovalKind::Draft
+        });
+        for approval in others.take(SHOWN_AGAIN).cloned().collect::<Vec<_>>() {
+            self.show_card(chat, &approval);
+        }
+    }
+
+    pub(crate) fn show_history(&mut self, chat: Chat, conversation: &ConversationId) {
+        let place = self.room.place(conversation);
+        let event = self.room.state.roster.customer(conversation).map_or(Seq(0), |customer| customer.opened);
+        self.queue(
+            &place,
+            Order { chat, parcel: Parcel::History, event, audience: Some(place.audience.clone()) },
+        );
+        if let Some(draft) = self.room.draft_in(conversation).cloned() {
+            self.show_card(chat, &draft);
+        }
+    }
+
+    fn show_case(&mut self, chat: Chat, conversation: &ConversationId) {
+        let place = self.room.place(conversation);
+        match (self.room.draft_in(conversation).cloned(), self.room.wait(conversation)) {
+            (Some(draft), _) => self.show_card(chat, &draft),
+            (None, Some(wait)) => {
+                let order = Order {
+                    chat,
+                    parcel: Parcel::Waiting,
+                    event: wait.last(),
+                    audience: Some(place.audience.clone()),
+                };
+                self.queue_if_room(&place, order);
+            }
+            (None, None) => {}
+        }
+    }
+
+    fn show_card(&mut self, chat: Chat, approval: &Approval) {
+        let (parcel, audience) = (Parcel::Card(approval.proposal.id), Some(approval.place.audience.clone()));
+        self.queue_if_room(&approval.place, Order { chat, parcel, event: approval.seq, audience });
+    }
+}
