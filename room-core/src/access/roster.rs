@@ -116,6 +116,13 @@ impl Roster {
         self.conversations.keys()
     }
 
+    /// Those that are no customer's, and this person's own.
+    pub fn shared_or_own(&self, person: &ParticipantId) -> impl Iterator<Item = &ConversationId> {
+        let kept =
+            self.conversations.iter().filter(move |(_, it)| it.as_ref().is_none_or(|it| it.id == *person));
+        kept.map(|(id, _)| id)
+    }
+
     pub fn has_conversation(&self, id: &ConversationId) -> bool {
         self.conversations.contains_key(id)
     }

@@ -155,8 +155,22 @@ pub struct Agent {
 
 impl Room {
     pub fn overview(&self, person: &ParticipantId, bot: BotStatus) -> Result<Overview, Refusal> {
+        self.overview_among(self.state.roster.conversations(), person, bot)
+    }
+
+    /// Without the conversations of other people who are customers, of whom there may be thousands.
+    pub fn short_overview(&self, person: &ParticipantId, bot: BotStatus) -> Result<Overview, Refusal> {
+        self.overview_among(self.state.roster.shared_or_own(person), person, bot)
+    }
+
+    fn overview_among<'a>(
+        &self,
+        conversations: impl Iterator<Item = &'a ConversationId>,
+        person: &ParticipantId,
+        bot: BotStatus,
+    ) -> Result<Overview, Refusal> {
         let (role, audiences) = (self.role(person)?, self.audiences(person)?);
-        let visible = self.state.roster.conversations().filter(|id| self.shows(id, &audiences));
+        let visible = conversations.filter(|id| self.shows(id, &audiences));
         let mut conversations: Vec<_> = visible.cloned().collect();
         conversations.sort_by_key(|id| *id != "general");
         let agents = self.settings.agents.iter().filter(|_| role > Role::Customer).map(|(id, agent)| Agent {
