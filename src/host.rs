@@ -30,7 +30,7 @@ pub(crate) async fn host(
         return Err(Error::Running(url));
     }
     let bot = builder.bot()?;
-    let server = Server::bind(address).await?;
+    let server = Server::bind(address).await?.with_password(builder.variable("ROOM_OWNER_PASSWORD")?);
     let room = builder.start().await?;
 
     let token = match folder.token().filter(|token| room.authenticate(token).is_ok()) {

@@ -1,30 +1,14 @@
-// Puts the server's fragments in their places, and owns scrolling.
+// The chat's log: its scrolling, and what differs in it from viewer to viewer.
 
 import { element, onClick, page } from "./dom.js";
+import { onPlaced, parse, placed } from "./fragments.js";
 
 const scroller = element("#scroller", HTMLElement);
 const log = element("#log", HTMLElement);
 const NEAR_BOTTOM_PX = 60;
 const SNIPPET_LENGTH = 90;
 
-let seq = page.seq;
 let following = true;
-
-/** The last entry that this page has. */
-export const resumePoint = () => seq;
-
-/** @param {string} html one frame of the socket */
-export function apply(html) {
-  for (const fragment of parse(html)) {
-    const { into, ends, seq: at } = fragment.dataset;
-    if (ends) document.getElementById(ends)?.remove();
-    const old = document.getElementById(fragment.id);
-    if (old) old.replaceWith(fragment);
-    else if (into) document.getElementById(into)?.append(fragment);
-    localize(fragment);
-    seq = Math.max(seq, Number(at ?? 0));
-  }
-}
 
 export function follow() {
   following = true;
@@ -40,28 +24,18 @@ export function snippet(message) {
   return text === undefined ? undefined : `${message?.dataset.author}: ${text}`;
 }
 
-/** @param {string} html */
-function parse(html) {
-  const template = document.createElement("template");
-  template.innerHTML = html;
-  return [...template.content.children].filter((child) => child instanceof HTMLElement);
-}
-
-/**
- * Adds what differs from viewer to viewer.
- * @param {Element} entry
- */
+/** @param {Element} entry */
 function localize(entry) {
   if (entry.getAttribute("data-author") === page.you) entry.classList.add("mine");
-  for (const time of entry.querySelectorAll("time")) {
-    const at = new Date(time.dateTime);
-    const isToday = at.toDateString() === new Date().toDateString();
-    time.textContent = at.toLocaleString([], {
-      timeStyle: "short",
-      dateStyle: isToday ? undefined : "medium",
-    });
-    time.title = at.toLocaleString();
+  if (page.customer && entry.matches(".message.customer")) {
+    entry.querySelector(".byline b")?.replaceChildren(page.customer);
+    entry.querySelector(".avatar")?.replaceChildren([...page.customer].slice(0, 2).join(""));
   }
+  // A draft that went out unchanged is repeated just below, as sent.
+  const approves = entry.querySelector("[data-approves]")?.getAttribute("data-approves");
+  const draft = approves ? document.getElementById(`event-${approves}`) : null;
+  draft?.classList.add("approved");
+  draft?.querySelector(".label")?.replaceChildren("draft, approved as written");
   const parent = entry.querySelector(".parent");
   if (parent instanceof HTMLAnchorElement) {
     parent.textContent = snippet(document.getElementById(parent.hash.slice(1))) ?? parent.textContent;
@@ -69,13 +43,14 @@ function localize(entry) {
 }
 
 onClick("before", async (before, button) => {
-  const answer = await fetch(`/c/${page.conversation}/earlier?seq=${before}`).catch(() => null);
+  const answer = await fetch(`${page.path}/earlier?seq=${before}`).catch(() => null);
   if (!answer?.ok) return;
   const entries = parse(await answer.text());
   const fromBottom = scroller.scrollHeight - scroller.scrollTop;
   following = false;
   button.replaceWith(...entries);
-  entries.forEach(localize);
+  entries.forEach(placed);
+  [...log.children].forEach(localize);
   scroller.scrollTop = scroller.scrollHeight - fromBottom;
 });
 
@@ -90,3 +65,4 @@ scroller.addEventListener("scroll", () => {
 const sizes = new ResizeObserver(() => following && follow());
 for (const part of [scroller, ...scroller.children]) sizes.observe(part);
 [...log.children].forEach(localize);
+onPlaced(localize);

@@ -13,7 +13,7 @@ let chosen = 0;
 const typed = () => field.value.slice(0, field.selectionStart).match(WORD_AT_CARET)?.[0] ?? "";
 
 function suggest() {
-  const word = typed().toLowerCase();
+  const word = field.form?.dataset.mode === "reply" ? "" : typed().toLowerCase();
   const all = [...document.querySelectorAll("[data-offer]")].filter((it) => it instanceof HTMLElement);
   show(word ? all.filter(({ dataset }) => dataset.offer?.startsWith(word)) : [], 0);
 }

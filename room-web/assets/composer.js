@@ -1,65 +1,33 @@
-// Sends what is typed: in order, once each, and never losing it.
+// What is typed: whom it is for, and never losing it.
 
+import { attach, hasFiles, takeFiles } from "./attachments.js";
 import { follow, snippet } from "./chat.js";
 import { takesKey } from "./completion.js";
-import { element, onClick, page } from "./dom.js";
+import { element, onClick, page, warn } from "./dom.js";
+import { send, unsent } from "./sending.js";
 
 const form = element("#composer", HTMLFormElement);
 const field = element("#text", HTMLTextAreaElement);
-const problem = element("#problem", HTMLElement);
+const button = element("#send", HTMLButtonElement);
 const replying = element("#replying", HTMLElement);
 const DRAFT = `draft ${page.you} ${page.conversation}`;
-const RETRY_MS = 1000;
+const WORDING = {
+  note: { prompt: field.placeholder, action: button.textContent },
+  reply: { prompt: "Your reply", action: `Send to ${page.customer}` },
+};
+const NOT_FOR_CUSTOMERS =
+  "Nothing was sent: that starts like a call or a command. Choose Note for those, or reword it.";
 
 /** @type {number | undefined} */
 let parent;
-/** @type {{ text: string, parent?: number, key: string }[]} */
-const unsent = [];
-let sending = Promise.resolve();
 
-/**
- * @param {string} text
- * @param {number} [parent]
- */
-function send(text, parent) {
-  // `randomUUID` is missing from pages served over plain HTTP to other machines.
-  const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
-  unsent.push({ text, parent, key });
-  sending = sending.then(drain);
-}
-
-async function drain() {
-  for (let message = unsent[0]; message; message = unsent[0]) {
-    const request = { method: "POST", body: JSON.stringify(message) };
-    const answer = await fetch(`/api/v1/conversations/${page.conversation}/messages`, request).catch(
-      () => null,
-    );
-    const { error, seq } = (await answer?.json().catch(() => null)) ?? {};
-    if (!answer || answer.status >= 500) {
-      warn(`${error ?? "The room cannot be reached."} Your message will be sent when it is back.`);
-      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
-      continue;
-    }
-    unsent.shift();
-    warn(answer.ok ? "" : (error ?? answer.statusText));
-    if (!answer.ok) write([message.text, field.value].filter(Boolean).join("\n"));
-    else if (/^\/(open|abrir)\s/i.test(message.text)) await visitOpened(seq);
-  }
-}
-
-/** @param {number} command the `seq` of an `/open`, which directly follows the opening itself */
-async function visitOpened(command) {
-  const answer = await fetch(`/api/v1/events?after=${command - 2}&limit=1`).catch(() => null);
-  const opened = answer?.ok ? (await answer.json()).events[0] : undefined;
-  if (opened?.type === "opened") location.assign(`/c/${encodeURIComponent(opened.conversation)}`);
-}
-
-/** @param {string} text with code between backticks */
-function warn(text) {
-  problem.hidden = !text;
-  const part = (/** @type {string} */ textContent, /** @type {number} */ index) =>
-    Object.assign(document.createElement(index % 2 ? "code" : "span"), { textContent });
-  problem.replaceChildren(...text.split("`").map(part));
+/** @param {"note" | "reply"} mode means nothing outside a customer's conversation */
+function switchTo(mode) {
+  if (!form.dataset.mode) return;
+  form.dataset.mode = mode;
+  element(`[name=mode][value=${mode}]`, HTMLInputElement).checked = true;
+  field.placeholder = WORDING[mode].prompt;
+  button.textContent = WORDING[mode].action;
 }
 
 /** @param {string} text */
@@ -79,12 +47,29 @@ function replyTo(seq) {
 
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  if (!field.value.trim()) return;
-  send(field.value.trimEnd(), parent);
+  const [typed, isReply] = [field.value.trimEnd(), form.dataset.mode === "reply"];
+  if (!typed && !hasFiles()) return;
+  if (isReply && /^\s*[@/]/.test(typed)) return warn(element("#problem", HTMLElement), NOT_FOR_CUSTOMERS);
+  const files = takeFiles();
+  const giveBack = () => {
+    // A note must not come back into a reply.
+    if (!isReply) switchTo("note");
+    write([typed, field.value].filter(Boolean).join("\n"));
+    return attach(files);
+  };
+  send({ text: isReply ? `/reply ${page.conversation} ${typed}` : typed, typed, parent, files, giveBack });
   write("");
   replyTo();
   follow();
 });
+
+form.addEventListener("change", ({ target }) => {
+  if (target instanceof HTMLInputElement && target.name === "mode") {
+    switchTo(target.value === "reply" ? "reply" : "note");
+  }
+});
+// Not for the arrow keys, which go on moving between the two.
+form.querySelector(".modes")?.addEventListener("pointerup", () => setTimeout(() => field.focus()));
 
 field.addEventListener("keydown", (event) => {
   if (event.isComposing) return;
@@ -103,22 +88,30 @@ field.addEventListener("input", () => {
 
 // What was typed or not yet sent is still in the field after a reload, or a visit to another conversation.
 addEventListener("pagehide", () => {
-  sessionStorage.setItem(DRAFT, [...unsent.map(({ text }) => text), field.value].filter(Boolean).join("\n"));
+  if (!field.isConnected) return;
+  const texts = [...unsent.map(({ typed }) => typed), field.value];
+  sessionStorage.setItem(DRAFT, texts.filter(Boolean).join("\n"));
+  switchTo("note");
+});
+// Files cannot be kept that way.
+addEventListener("beforeunload", (event) => {
+  if (field.isConnected && unsent.some(({ files }) => files?.length)) event.preventDefault();
 });
 write(sessionStorage.getItem(DRAFT) ?? "");
 
 element("#replying button", HTMLButtonElement).addEventListener("click", () => replyTo());
 onClick("reply", replyTo);
 onClick("send", (text) => {
-  send(text);
+  send({ text });
   field.focus();
 });
 element("#opening", HTMLFormElement).addEventListener("submit", (event) => {
   event.preventDefault();
   element("#opening", HTMLElement).hidePopover();
-  send(`/open ${element("#name", HTMLInputElement).value}`);
+  send({ text: `/open ${element("#name", HTMLInputElement).value}` });
 });
 onClick("insert", (text) => {
   element("#side", HTMLElement).hidePopover();
+  switchTo("note");
   write(`${field.value.trimEnd()} ${text}`.trimStart());
 });

@@ -23,7 +23,45 @@ export function onClick(name, handle) {
   });
 }
 
-const { conversation = "", seq = "0", you = "" } = element("#room", HTMLElement).dataset;
+/**
+ * @template {keyof HTMLElementTagNameMap} K
+ * @param {K} tag
+ * @param {Partial<HTMLElementTagNameMap[K]>} properties
+ */
+export const create = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
-/** What the server drew this page for. */
-export const page = { conversation: encodeURIComponent(conversation), seq: Number(seq), you };
+/**
+ * Shows a problem, or hides its place when there is none.
+ * @param {HTMLElement} place
+ * @param {string} text with code between backticks
+ */
+export function warn(place, text) {
+  place.hidden = !text;
+  const parts = text.split("`");
+  place.replaceChildren(...parts.map((textContent, at) => create(at % 2 ? "code" : "span", { textContent })));
+}
+
+/**
+ * Posts to the room. A `status` of 0 means that it gave no answer.
+ * @param {string} path
+ * @param {BodyInit} body
+ * @returns {Promise<{ status: number, error: string, seq: number }>}
+ */
+export async function post(path, body) {
+  const answer = await fetch(`/api/v1/${path}`, { method: "POST", body }).catch(() => null);
+  const { error, seq } = (await answer?.json().catch(() => null)) ?? {};
+  const fallback = answer ? `The room answered ${answer.status}.` : "The room cannot be reached.";
+  return { status: answer?.status ?? 0, error: answer?.ok ? "" : (error ?? fallback), seq };
+}
+
+const { conversation = "", customer, now, seq = "0", you = "" } = element("#room", HTMLElement).dataset;
+
+/** What the server drew this page for. The desk has no conversation. `customer` is how one calls themselves. */
+export const page = {
+  conversation,
+  customer,
+  path: conversation ? `/c/${encodeURIComponent(conversation)}` : "/desk",
+  now: Number(now),
+  seq: Number(seq),
+  you,
+};

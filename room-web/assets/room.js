@@ -1,15 +1,19 @@
 // Keeps the page's socket open, and resumes where it left off.
 
-import { apply, resumePoint } from "./chat.js";
-import "./composer.js";
+import { forgetCards, openCards } from "./cards.js";
 import { element, page } from "./dom.js";
+import { apply, onFragment, resumePoint } from "./fragments.js";
+import "./telegram.js";
+import "./time.js";
 
 const status = element("#connection", HTMLElement);
 const LONGEST_WAIT_MS = 4000;
 
 /** @param {number} failures in a row so far */
 function connect(failures) {
-  const socket = new WebSocket(`ws://${location.host}/c/${page.conversation}/live?seq=${resumePoint()}`);
+  const socket = new WebSocket(
+    `ws://${location.host}${page.path}/live?seq=${resumePoint()}&cards=${openCards()}`,
+  );
   socket.onopen = () => {
     failures = 0;
     status.textContent = "Live";
@@ -25,5 +29,18 @@ function connect(failures) {
     else setTimeout(connect, Math.min(200 * 2 ** failures, LONGEST_WAIT_MS), failures + 1);
   };
 }
+
+onFragment("reload", () => location.reload());
+
+onFragment("forgotten", (conversation) => {
+  forgetCards(conversation);
+  for (const key of Object.keys(sessionStorage)) {
+    if (key.endsWith(` ${conversation}`)) sessionStorage.removeItem(key);
+  }
+  if (conversation !== page.conversation) return;
+  // At once, and so that the composer keeps nothing as the page goes.
+  document.querySelector("main")?.remove();
+  location.replace("/desk");
+});
 
 connect(0);

@@ -124,7 +124,7 @@ async fn new_link(Visitor(seat): Visitor, State(app): State<App>) -> Answer<Link
     Ok(Json(Link { url: app.site.link(&seat).await? }))
 }
 
-async fn new_telegram_link(Visitor(seat): Visitor) -> Answer<Link> {
+pub(crate) async fn new_telegram_link(Visitor(seat): Visitor) -> Answer<Link> {
     let BotStatus::On { bot } = seat.room().bot() else {
         let problem = "The Telegram bot is not on. Put its token in `.env` as ROOM_TELEGRAM_TOKEN, and check it with `room doctor`.";
         return Err(Problem::new(StatusCode::CONFLICT, problem));

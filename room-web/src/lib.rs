@@ -5,10 +5,12 @@ mod dashboard;
 mod error;
 mod files;
 mod guard;
+mod password;
 mod socket;
 
 use std::io::{self, ErrorKind};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
@@ -19,6 +21,8 @@ use room_core::access::CredentialKind;
 use room_runtime::{RoomHandle, Seat};
 use tokio::net::TcpListener;
 
+use crate::password::Password;
+
 /// The longest message with every byte escaped for JSON, and room to spare.
 const MAX_REQUEST_BYTES: usize = 8 * MAX_MESSAGE_BYTES;
 
@@ -26,6 +30,7 @@ const MAX_REQUEST_BYTES: usize = 8 * MAX_MESSAGE_BYTES;
 pub struct Server {
     listener: TcpListener,
     site: Site,
+    password: Option<Arc<Password>>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -44,7 +49,13 @@ impl Server {
             _ => BindError::Failed(address, error),
         };
         let listener = TcpListener::bind(address).await.map_err(failed)?;
-        Ok(Self { site: Site(listener.local_addr().map_err(failed)?), listener })
+        Ok(Self { site: Site(listener.local_addr().map_err(failed)?), listener, password: None })
+    }
+
+    /// Lets the owner sign in with this password, as well as by a link. An empty one is none.
+    pub fn with_password(self, password: Option<String>) -> Self {
+        let password = password.filter(|it| !it.is_empty()).map(|it| Arc::new(Password::new(&it)));
+        Self { password, ..self }
     }
 
     pub fn site(&self) -> Site {
@@ -53,7 +64,7 @@ impl Server {
 
     /// Answers until the future is dropped.
     pub async fn serve(self, room: RoomHandle) -> io::Result<()> {
-        let app = App { room, site: self.site };
+        let app = App { room, site: self.site, password: self.password };
         let routes = Router::new()
             .route("/healthz", get("ok\n"))
             .nest("/api/v1", api::routes())
@@ -104,4 +115,5 @@ fn network_address() -> Option<IpAddr> {
 struct App {
     room: RoomHandle,
     site: Site,
+    password: Option<Arc<Password>>,
 }

@@ -24,7 +24,7 @@ const PING_EVERY: Duration = Duration::from_secs(30);
 /// Past this many unanswered posts the socket is not read, which slows the sender down.
 const MAX_POSTS_IN_FLIGHT: usize = 128;
 
-/// `encode` turns updates into text frames. It is first called with none, as the socket opens.
+/// `encode` turns updates into text frames.
 pub(crate) fn open(
     upgrade: WebSocketUpgrade,
     seat: Seat,
@@ -32,15 +32,23 @@ pub(crate) fn open(
     encode: impl FnMut(Updates) -> Vec<Bytes> + Send + 'static,
 ) -> Result<Response, Problem> {
     // Before the handshake ends, so that "from now" misses nothing that the client does next.
-    let updates = seat.subscribe(after)?;
-    let frames = futures_util::stream::iter([Updates::new()]).chain(updates).map(encode);
+    let frames = seat.subscribe(after)?.map(encode);
+    Ok(serve(upgrade, seat, frames))
+}
+
+/// Sends text frames until they end.
+pub(crate) fn serve(
+    upgrade: WebSocketUpgrade,
+    seat: Seat,
+    frames: impl Stream<Item = Vec<Bytes>> + Send + 'static,
+) -> Response {
     let upgrade =
         upgrade.read_buffer_size(4096).max_frame_size(MAX_REQUEST_BYTES).max_message_size(MAX_REQUEST_BYTES);
-    Ok(upgrade.on_upgrade(async |mut socket| {
+    upgrade.on_upgrade(async |mut socket| {
         if let Some(farewell) = carry(&mut socket, seat, frames).await {
             send(&mut socket, farewell.into_iter().chain([Message::Close(None)])).await;
         }
-    }))
+    })
 }
 
 /// Gives the last words for a client that is still listening.

@@ -5,11 +5,14 @@
 
 use maud::{Markup, html};
 use room_core::api::CONFIRMATION_LABEL;
+use room_core::approval::{ApprovalKind, Proposal, Verdict};
+use room_core::chat::Form;
+use room_core::desk::Handling;
 use room_core::turn::Outcome;
-use room_core::{Event, Fact, NoticeKind, Seq};
+use room_core::{Event, Fact, NoticeKind, Role, Seq};
 use room_runtime::Update;
 
-use super::markdown;
+use super::{attachments, cards, markdown, time};
 
 pub fn update(update: &Update) -> Markup {
     html! {
@@ -21,20 +24,69 @@ pub fn update(update: &Update) -> Markup {
 pub fn event(event: &Event) -> Markup {
     let text = || html! { .text dir="auto" { (markdown::render(event.text())) } };
     let (class, ends, content) = match &event.fact {
-        Fact::Posted { author, role, .. } => {
+        Fact::Posted { author, role, form } => {
+            let (class, label, words) = match role {
+                Role::Customer => ("message customer", "customer", plain(event.text())),
+                _ if is_note(event) => ("message person note", "note", text()),
+                _ => ("message person", role.name(), text()),
+            };
+            let label = match form {
+                Form::Message => label,
+                Form::Edit => "edited",
+                Form::Transcript => "transcript of a voice note",
+            };
             let parent = html! { @if let Some(seq) = event.place.parent { a.parent href={ "#event-" (seq) } { "an earlier message" } } };
-            ("message person", None, message(event, author, role.name(), html! { (parent) (text()) }))
+            (class, None, message(event, author, label, html! { (parent) (words) }))
         }
         Fact::Replied { agent, turn, confirmation } => {
-            let label = if *confirmation { CONFIRMATION_LABEL } else { "agent" };
-            ("message agent", Some(turn), message(event, agent, label, text()))
+            let (class, label) =
+                if is_note(event) { ("message agent note", "note") } else { ("message agent", "agent") };
+            let label = if *confirmation { CONFIRMATION_LABEL } else { label };
+            (class, Some(turn), message(event, agent, label, text()))
         }
+        // The customer gets these two as well, so they say nothing of how the text came about.
+        Fact::Answered { by, .. } => {
+            ("message sent", None, message(event, by, "sent to the customer", text()))
+        }
+        Fact::Greeted => {
+            ("message sent", None, message(event, "room", "greeting, sent to the customer", text()))
+        }
+        Fact::Proposed { proposal, turn, .. } => {
+            let (class, content) = proposed(event, proposal, text());
+            (class, turn.as_ref(), content)
+        }
+        Fact::Decided { id, kind, ruling } => {
+            let is_sent =
+                *kind == ApprovalKind::Draft && ruling.verdict == Verdict::Approved && !ruling.is_changed;
+            let outcome = cards::outcome(*id, *kind, ruling, event.place.conversation.as_ref());
+            (
+                "aside",
+                None,
+                html! { span data-approves=[event.place.parent.filter(|_| is_sent)] { (outcome) } },
+            )
+        }
+        Fact::Handled { by, how } => {
+            let deed = match how {
+                Handling::Taken => "took over from the agent",
+                Handling::Released => "handed back to the agent",
+                Handling::Closed => "closed this, sending nothing",
+            };
+            ("aside deed", None, html! { (by) " " (deed) " · " (time::at(event.at)) })
+        }
+        Fact::Ticketed { id, agent } => {
+            ("notice", None, html! { small { "Ticket " (id) ", by " (agent) } (plain(event.text())) })
+        }
+        Fact::Learned => ("aside", None, html! { "An entry was added to the answer base" }),
         Fact::Noticed(NoticeKind::Info) => {
-            ("notice", None, html! { (text()) small { "Not shown to the others" } })
+            let is_personal = event.place.audience.is_personal();
+            ("notice", None, html! { (text()) @if is_personal { small { "Not shown to the others" } } })
         }
-        Fact::Noticed(NoticeKind::Limit | NoticeKind::Failure | NoticeKind::Reminder) => {
-            ("notice alarm", None, text())
-        }
+        Fact::Noticed(NoticeKind::Reminder) => (
+            "notice reminder",
+            None,
+            html! { (text()) small { a href="/desk" { "Open the desk" } " · " (time::at(event.at)) } },
+        ),
+        Fact::Noticed(NoticeKind::Limit | NoticeKind::Failure) => ("notice alarm", None, text()),
         Fact::ToolUsed { agent, tool, .. } => (
             "aside",
             None,
@@ -61,6 +113,30 @@ pub fn event(event: &Event) -> Markup {
     }
 }
 
+/// Whether this stands in a customer's conversation, for the team alone.
+fn is_note(event: &Event) -> bool {
+    event.place.audience.as_str().starts_with("desk/")
+}
+
+/// Words from outside, which get no links or styles of their choosing.
+pub fn plain(text: &str) -> Markup {
+    html! { .text.plain dir="auto" { (text) } }
+}
+
+/// Its card is elsewhere. This is what stays in the history.
+fn proposed(event: &Event, proposal: &Proposal, text: Markup) -> (&'static str, Markup) {
+    let (id, kind) = (proposal.id, proposal.subject.kind());
+    let title = cards::title(id, kind);
+    match kind {
+        ApprovalKind::Draft => {
+            let author = proposal.author.as_deref().unwrap_or("room");
+            ("message agent draft", message(event, author, &format!("draft {id} · not sent"), text))
+        }
+        ApprovalKind::Guest => ("notice", html! { small { (title) } (text) }),
+        ApprovalKind::Answer => ("aside", html! { details { summary { (title) } pre { (event.text()) } } }),
+    }
+}
+
 fn message(event: &Event, author: &str, label: &str, body: Markup) -> Markup {
     html! {
         (avatar(author))
@@ -68,10 +144,13 @@ fn message(event: &Event, author: &str, label: &str, body: Markup) -> Markup {
             .byline {
                 b { (author) }
                 @if label != author { span.label { (label) } }
-                time datetime=(event.at.strftime("%FT%TZ")) {}
-                button.quiet.reply type="button" data-reply=(event.seq) { "Reply" }
+                (time::at(event.at))
+                @if event.fact.speaker().is_some() && event.text.is_some() {
+                    button.quiet.reply type="button" data-reply=(event.seq) { "Reply" }
+                }
             }
-            (body)
+            @if event.text.is_some() { (body) } @else { small { "Erased" } }
+            (attachments::list(event.seq, &event.files))
         }
     }
 }

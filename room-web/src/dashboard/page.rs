@@ -1,13 +1,15 @@
 //! Whole pages.
 
 use axum::http::StatusCode;
+use jiff::Timestamp;
 use maud::{DOCTYPE, Markup, html};
-use room_core::api::Overview;
-use room_core::chat::COMMANDS;
+use room_core::api::{Inbox, Overview};
 use room_core::turn::Turn;
-use room_core::{ConversationId, Role, Seq};
+use room_core::{ConversationId, Refusal, Seq};
 
-use super::{chat, markdown};
+use super::case::Case;
+use super::panels::Panels;
+use super::{chat, composer, desk, markdown};
 use crate::error::Problem;
 
 fn document(title: &str, body: Markup) -> Markup {
@@ -20,42 +22,62 @@ fn document(title: &str, body: Markup) -> Markup {
                 title { (title) }
                 link rel="icon" href="/assets/icon.svg";
                 link rel="stylesheet" href="/assets/room.css";
+                link rel="stylesheet" href="/assets/desk.css";
             }
             body { (body) }
         }
     }
 }
 
-pub fn sorry(problem: &Problem) -> Markup {
-    let is_signed_out = problem.status == StatusCode::UNAUTHORIZED;
+pub fn sorry(problem: &Problem, has_password: bool) -> Markup {
+    let is_signed_out = matches!(problem.status, StatusCode::UNAUTHORIZED | StatusCode::TOO_MANY_REQUESTS);
     let title = if is_signed_out { "Sign in to Room" } else { "That did not work" };
     let body = html! {
         main.sorry {
             img src="/assets/icon.svg" alt="" width="40" height="40";
             h1 { (title) }
-            .text { (markdown::render(&problem.message)) }
+            @if is_signed_out && has_password {
+                (password_form(problem))
+            } @else {
+                .text { (markdown::render(&problem.message)) }
+            }
             @if !is_signed_out { a href="/" { "Back to the room" } }
         }
     };
     document(title, body)
 }
 
-/// The Room screen as it stood at `seq`, from where its socket goes on. `is_desk` means that the team is
-/// looking at a customer's conversation.
-pub fn room(
-    overview: &Overview,
-    conversation: &ConversationId,
-    is_desk: bool,
+fn password_form(problem: &Problem) -> Markup {
+    html! {
+        form.field method="post" action="/login" {
+            input #password name="password" type="password" required autofocus autocomplete="current-password"
+                aria-label="The owner's password" placeholder="The owner's password";
+            button { "Sign in" }
+        }
+        // The form itself says that the visitor is signed out.
+        @if problem.message != Refusal::SignedOut.to_string() {
+            .text.problem role="alert" { (markdown::render(&problem.message)) }
+        }
+        p.text { "Or get a link with " code { "room open" } " on the room's machine." }
+    }
+}
+
+/// What every screen has around it. Its socket goes on from `seq`.
+fn screen(
+    panels: &Panels,
+    conversation: Option<&ConversationId>,
     seq: Seq,
-    lists: Markup,
-    entries: Markup,
-    turns: &[Turn],
+    heading: Markup,
+    main: Markup,
 ) -> Markup {
-    let body = html! {
-        #room data-conversation=(conversation) data-seq=(seq) data-you=(overview.you) {
+    let Panels { overview, lists, badge, case, .. } = panels;
+    html! {
+        #room data-conversation=[conversation] data-seq=(seq) data-you=(overview.you)
+            data-now=(Timestamp::now().as_millisecond()) data-customer=[case.as_ref().map(Case::name)] {
             aside #side popover {
                 .brand { img src="/assets/icon.svg" alt="" width="22" height="22"; span { (overview.name) } }
-                (lists)
+                .lists { (lists) }
+                (badge)
                 form.you method="post" action="/logout" {
                     span { small { "Signed in as" } (overview.you) }
                     button.quiet { "Sign out" }
@@ -64,24 +86,51 @@ pub fn room(
             main {
                 header {
                     button.menu.quiet type="button" popovertarget="side" aria-label="Conversations and participants" { "☰" }
-                    h1 { span.hash { "#" } (conversation) }
+                    h1 { (heading) }
                     span #connection role="status" { "Connecting…" }
                 }
-                #scroller tabindex="0" {
-                    (welcome(overview))
-                    #log role="log" aria-label="Messages" { (entries) }
-                    #turns { @for turn in turns { (chat::turn(turn.id, &turn.agent, turn.is_running())) } }
-                }
-                (composer(overview, conversation, is_desk))
+                (main)
             }
         }
+        @if conversation.is_some() { script type="module" src="/assets/composer.js" {} }
+        script type="module" src="/assets/room.js" {}
+    }
+}
+
+pub fn room(
+    panels: &Panels,
+    conversation: &ConversationId,
+    seq: Seq,
+    cards: Markup,
+    entries: Markup,
+    turns: &[Turn],
+) -> Markup {
+    let (overview, case) = (&panels.overview, panels.case.as_ref());
+    let (title, heading) = match case {
+        Some(case) => (case.name().to_owned(), case.heading()),
+        None => (format!("#{conversation}"), html! { span.hash { "#" } (conversation) }),
+    };
+    let main = html! {
+        @if let Some(case) = case { (case.bar()) }
+        (cards)
+        #scroller tabindex="0" {
+            (welcome(overview))
+            #log role="log" aria-label="Messages" { (entries) }
+            #turns { @for turn in turns { (chat::turn(turn.id, &turn.agent, turn.is_running())) } }
+        }
+        (composer::form(overview, conversation, case))
         form #opening popover {
             label for="name" { "Start a conversation" }
             .field { input #name required autofocus autocomplete="off" maxlength="40" placeholder="Its name"; button { "Open" } }
         }
-        script type="module" src="/assets/room.js" {}
     };
-    document(&format!("#{conversation} · {}", overview.name), body)
+    document(&format!("{title} · {}", overview.name), screen(panels, Some(conversation), seq, heading, main))
+}
+
+pub fn desk(panels: &Panels, inbox: &Inbox, cards: Markup) -> Markup {
+    let main = html! { #desk tabindex="0" { (cards) (desk::sections(inbox)) } };
+    let body = screen(panels, None, panels.overview.seq, html! { "Desk" }, main);
+    document(&format!("Desk · {}", panels.overview.name), body)
 }
 
 fn welcome(overview: &Overview) -> Markup {
@@ -94,32 +143,6 @@ fn welcome(overview: &Overview) -> Markup {
                 p { code { "/help" } " lists the rest." }
             } @else {
                 p { "Write the first message." }
-            }
-        }
-    }
-}
-
-fn composer(overview: &Overview, conversation: &ConversationId, is_desk: bool) -> Markup {
-    let calls = if overview.agents.is_empty() { "" } else { ", @ to call an agent" };
-    html! {
-        form #composer {
-            ul #completions role="listbox" aria-label="Suggestions" hidden {}
-            p #problem role="alert" hidden {}
-            #replying hidden { span {} button.quiet type="button" aria-label="Cancel the reply" { "✕" } }
-            @if is_desk { p.desk { "Notes for the team. " (conversation) " is a customer, and sees only their own messages." } }
-            .field {
-                textarea #text rows="1" autofocus aria-label="Message" aria-controls="completions" aria-autocomplete="list"
-                    placeholder={ "Message #" (conversation) (calls) } {}
-                button #send { "Send" }
-            }
-            p.keys { kbd { "Enter" } " sends · " kbd { "Shift" } "+" kbd { "Enter" } " starts a line · Markdown works" }
-            div hidden {
-                @if overview.role >= Role::Member && overview.agents.len() > 1 {
-                    span data-offer="@all" data-about="every agent at once" {}
-                }
-                @for command in COMMANDS.iter().filter(|command| command.is_offered(overview.role)) {
-                    span data-offer={ "/" (command.name) } data-about=(command.about()) {}
-                }
             }
         }
     }

@@ -1,0 +1,164 @@
+//! A page's socket. Chat entries go out as they come. All else is drawn again when it may have changed, a few
+//! times a second at most, and only what differs is sent.
+
+use std::collections::{BTreeSet, HashSet};
+use std::time::Duration;
+
+use axum::body::Bytes;
+use axum::extract::{Path, Query, WebSocketUpgrade};
+use axum::response::Response;
+use futures_util::StreamExt;
+use futures_util::stream::{self, BoxStream};
+use maud::html;
+use room_core::approval::ApprovalId;
+use room_core::{Event, Fact, Role, Seq, phrase};
+use room_runtime::{Error, Format, Seat, Update, Updates};
+use serde::Deserialize;
+use tokio::time::{Instant, sleep_until};
+
+use super::panels::Panels;
+use super::{Screen, cards, chat, desk, is_for};
+use crate::error::Problem;
+use crate::guard::Visitor;
+use crate::socket;
+
+/// The least time between two drawings.
+const PAUSE: Duration = Duration::from_millis(200);
+/// How often the team's pages look for changes that no subscriber is told of, such as an account being linked.
+const PATROL: Duration = Duration::from_secs(2);
+
+/// What the page has already.
+#[derive(Deserialize)]
+pub struct Resume {
+    seq: Seq,
+    /// Their numbers, with commas between.
+    #[serde(default)]
+    cards: String,
+}
+
+pub async fn chat(
+    Visitor(seat): Visitor,
+    Path(name): Path<String>,
+    Query(resume): Query<Resume>,
+    upgrade: WebSocketUpgrade,
+) -> Result<Response, Problem> {
+    open(Screen::Chat(seat.conversation(&name)?), seat, &resume, upgrade)
+}
+
+pub async fn desk(
+    Visitor(seat): Visitor,
+    Query(resume): Query<Resume>,
+    upgrade: WebSocketUpgrade,
+) -> Result<Response, Problem> {
+    role(&seat)?.require(Role::Approver, phrase!("to-see-desk"))?;
+    open(Screen::Desk, seat, &resume, upgrade)
+}
+
+fn open(screen: Screen, seat: Seat, resume: &Resume, upgrade: WebSocketUpgrade) -> Result<Response, Problem> {
+    let cards = resume.cards.split(',').filter_map(|id| id.parse().ok()).map(ApprovalId);
+    let page = Page {
+        updates: seat.subscribe(Some(resume.seq))?.boxed(),
+        role: role(&seat)?,
+        seat: seat.clone(),
+        screen,
+        cards: cards.take(2 * cards::MAX_CARDS).collect(),
+        shown: HashSet::new(),
+        known: Seq(0),
+        is_stale: true,
+        looked: None,
+    };
+    let frames = stream::unfold(page, |mut page| async { Some((page.next().await?, page)) });
+    Ok(socket::serve(upgrade, seat, frames))
+}
+
+fn role(seat: &Seat) -> Result<Role, Error> {
+    Ok(seat.room().read(|room| room.role(seat.person()))?)
+}
+
+struct Page {
+    seat: Seat,
+    role: Role,
+    screen: Screen,
+    updates: BoxStream<'static, Updates>,
+    cards: BTreeSet<ApprovalId>,
+    /// The fragments of the last drawing.
+    shown: HashSet<String>,
+    /// Up to here the log holds nothing that would change them.
+    known: Seq,
+    is_stale: bool,
+    looked: Option<Instant>,
+}
+
+impl Page {
+    async fn next(&mut self) -> Option<Vec<Bytes>> {
+        let wait = if self.is_stale { PAUSE } else { PATROL };
+        let due = self.looked.map_or_else(Instant::now, |at| at + wait);
+        let mut frames: Vec<Bytes> = tokio::select! {
+            updates = self.updates.next() => updates?.iter().filter_map(|update| self.take(update)).collect(),
+            () = sleep_until(due), if self.is_stale || self.role >= Role::Member => {
+                vec![self.redraw().await.ok()?.into()]
+            }
+        };
+        frames.retain(|frame| !frame.is_empty());
+        Some(frames)
+    }
+
+    /// Notes what an update may have changed, and gives its own frame if this page shows it.
+    fn take(&mut self, update: &Update) -> Option<Bytes> {
+        let here = self.screen.conversation();
+        let is_shown = match (update.event(), update.streamed()) {
+            (Some(event), _) => {
+                if !is_only_talk(event) {
+                    self.is_stale |= event.seq > self.known;
+                } else if event.seq == self.known.next() {
+                    self.known = event.seq;
+                }
+                if let (Fact::Forgotten { .. }, Some(id)) = (&event.fact, &event.place.conversation) {
+                    return Some(html! { i data-forgotten=(id) data-seq=(event.seq) {} }.0.into());
+                }
+                here.is_some() && event.place.conversation.as_ref() == here && is_for(&self.seat, event)
+            }
+            (None, Some(streamed)) => Some(&streamed.turn.conversation) == here,
+            (None, None) => {
+                self.is_stale = true;
+                false
+            }
+        };
+        is_shown.then(|| update.encoded(Format::Html, |it| chat::update(it).0))
+    }
+
+    async fn redraw(&mut self) -> Result<String, Error> {
+        let (seat, screen) = (&self.seat, &self.screen);
+        let head = seat.room().read(|room| room.seq());
+        let mut frame = String::new();
+        if role(seat)? != self.role {
+            frame = html! { i data-reload {} }.0;
+        } else if self.is_stale || head > self.known {
+            let changes = cards::changes(seat, screen, &self.cards).await?;
+            let mut parts = Panels::of(seat, screen).await?.into_fragments();
+            if matches!(screen, Screen::Desk) {
+                parts.extend(desk::fragments(&seat.inbox().await?));
+            }
+            parts.push(changes.count);
+            frame.extend(parts.iter().map(|part| part.0.as_str()).filter(|part| !self.shown.contains(*part)));
+            frame += &changes.fragments.0;
+            (self.cards, self.shown) = (changes.held, parts.into_iter().map(|part| part.0).collect());
+        }
+        (self.known, self.is_stale, self.looked) = (head, false, Some(Instant::now()));
+        Ok(frame)
+    }
+}
+
+/// Whether an event changes nothing but the chat.
+fn is_only_talk(event: &Event) -> bool {
+    match event.fact {
+        Fact::Posted { role, .. } => role != Role::Customer,
+        Fact::Commanded { .. }
+        | Fact::Replied { .. }
+        | Fact::Noticed(_)
+        | Fact::ToolUsed { .. }
+        | Fact::NoteSaved { .. }
+        | Fact::Charged(_) => true,
+        _ => false,
+    }
+}
