@@ -1,74 +1,18 @@
 // The Room screen in a real Chromium, against the real `room` program. Run by scripts/test-programs.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { after, before, test } from "node:test";
-import { chromium } from "playwright-core";
-
-const { ROOM_PROGRAM, CHROMIUM } = process.env;
-assert(ROOM_PROGRAM && CHROMIUM, "set ROOM_PROGRAM and CHROMIUM, as scripts/test-programs does");
+import { test } from "node:test";
+import { ONLY_WRITER, openRoom } from "./room.js";
 
 // The agent prints the file `first`, and the file `rest` once a test has written it.
 const SETTINGS = `
-[agents.claude]
-enabled = false
-[agents.codex]
-enabled = false
-[agents.writer]
-engine = "command"
+${ONLY_WRITER}
 command = ["sh", "-c", "cat first; until test -e rest; do sleep 0.02; done; cat rest"]
 `;
 
-let browser;
-before(async () => {
-  browser = await chromium.launch({ executablePath: CHROMIUM, args: ["--disable-quic"] });
-});
-after(() => browser.close());
-
-/** A new room, and a page that followed its printed link. */
-async function signedIn(t, first = "") {
-  const cwd = mkdtempSync(join(tmpdir(), "room-browser-"));
-  const options = { cwd, env: { PATH: "/usr/bin:/bin", HOME: cwd } };
-  const write = (name, text) => writeFileSync(join(cwd, name), text);
-  write("room.toml", SETTINGS);
-  write("first", first);
-
-  let server;
-  const start = async (port) => {
-    server = spawn(ROOM_PROGRAM, ["serve", "--port", port], options);
-    return String(await once(server.stdout, "data")).match(/http:\S+/)[0];
-  };
-  const kill = () => server.kill("SIGKILL") && once(server, "exit");
-  const link = await start("0");
-  const { origin, port } = new URL(link);
-
-  const page = await (await browser.newContext()).newPage();
-  const errors = [];
-  page.on("pageerror", (error) => errors.push(error));
-  t.after(async () => {
-    await Promise.all([page.context().close(), kill()]);
-    rmSync(cwd, { recursive: true });
-    assert.deepEqual(errors, []);
-  });
-  await page.goto(link);
-  await page.waitForSelector("#connection.live");
-  return {
-    page,
-    origin,
-    write,
-    kill,
-    restart: () => start(port),
-    token: readFileSync(join(cwd, ".room/token"), "utf8").trim(),
-    room: (...args) => execFileSync(ROOM_PROGRAM, args, options),
-    send: (text) => page.fill("#text", text).then(() => page.keyboard.press("Enter")),
-    messages: async () => (await page.locator("#log .message .text").allInnerTexts()).map((it) => it.trim()),
-  };
-}
+const signedIn = (t, first = "") => openRoom(t, { "room.toml": SETTINGS, first });
 
 test("a person signs in, completes a name, sends, and sees the reply stream in", async (t) => {
   const { page, write, messages } = await signedIn(t, "It starts **boldly**, ");

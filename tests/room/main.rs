@@ -2,6 +2,7 @@ mod api;
 mod binary;
 mod cli;
 mod crashes;
+mod dashboard;
 mod desk;
 mod inside;
 mod real_clis;
