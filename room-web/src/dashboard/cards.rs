@@ -6,7 +6,7 @@ use maud::{Markup, html};
 use room_core::access::Audiences;
 use room_core::api::{Approval, Event, Kind, Records};
 use room_core::approval::{self, ApprovalId, ApprovalKind, Ruling, Verdict};
-use room_core::{ConversationId, Room};
+use room_core::{ConversationId, Room, phrase};
 use room_runtime::{Error, Seat};
 
 use super::{Screen, attachments, case, chat, markdown, time};
@@ -90,7 +90,7 @@ pub fn outcome(
         Verdict::Superseded if conversation.is_some_and(|it| *it == by) => {
             format!("{title} is out of date: the customer wrote again")
         }
-        Verdict::Superseded => format!("{title} was set aside after {by} acted"),
+        Verdict::Superseded => format!("{title} was superseded by something newer from {by}"),
         Verdict::Expired => format!("{title} expired"),
     }
 }
@@ -130,7 +130,10 @@ fn card(approval: &Approval, may_decide: bool) -> Markup {
             }
             @match kind {
                 ApprovalKind::Draft => {
-                    .words { @for it in &approval.words { (words(it)) } }
+                    .words {
+                        @if approval.earlier > 0 { small { (phrase!("earlier-messages", count = approval.earlier)) } }
+                        @for it in &approval.words { (words(it)) }
+                    }
                     .wording { (editor("The reply")) (sources(approval.sources.as_deref())) }
                 }
                 ApprovalKind::Guest => .text { (markdown::render(text)) },
