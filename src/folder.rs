@@ -81,7 +81,10 @@ impl Folder {
         };
         // The parser's own error would print the secret.
         if found.is_none() && text.lines().any(|line| !line.trim_start().starts_with('#') && sets_it(line)) {
-            return Err(problem(&path, format!("the line that sets {name} should read {name}='value'.")));
+            return Err(problem(
+                &path,
+                format!("the line that sets {name} should read {name}='value', with those quotes."),
+            ));
         }
         Ok(found)
     }

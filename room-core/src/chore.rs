@@ -142,9 +142,8 @@ impl Decision<'_> {
         }
     }
 
-    /// It is put in the voice note's own round, so that a customer's is told with their words, not on its own.
     fn fail_to_transcribe(&mut self, conversation: &ConversationId, message: Seq, cause: crate::Phrase) {
-        let place = Place { round: Some(message), parent: Some(message), ..self.room.place(conversation) };
+        let place = Place { parent: Some(message), ..self.room.place(conversation) };
         self.notice(place, NoticeKind::Failure, &phrase!("not-transcribed", cause = cause));
     }
 }

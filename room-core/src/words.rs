@@ -9,7 +9,7 @@ use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 
 use crate::approval::ApprovalId;
-use crate::{ConversationId, ParticipantId, Role};
+use crate::{ConversationId, ParticipantId};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -131,7 +131,7 @@ macro_rules! as_text {
     )*};
 }
 
-as_text!(&str, &String, String, &ParticipantId, &ConversationId, ApprovalId, Role, i64);
+as_text!(&str, &String, String, &ParticipantId, &ConversationId, ApprovalId, i64);
 
 macro_rules! as_number {
     ($($kind:ty),*) => {$(

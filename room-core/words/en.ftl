@@ -12,6 +12,11 @@ unknown-participant = Nobody here is called `{ $name }`.
 owner-adds-people = The owner adds people with `room token { $name } --role ROLE`.
 name-a-role = To add them, name a role too, such as `--role member`.
 is-an-agent = `{ $agent }` is an agent. Change it under [agents.{ $agent }] in room.toml.
+role-owner = owner
+role-approver = approver
+role-member = member
+role-guest = guest
+role-customer = customer
 not-a-role = That is not a role.
 other-role = `{ $person }` already has the role { $role }. Change it first: `/role { $person } ROLE`.
 owner-stays = `owner` is the room's host, and stays its owner.
@@ -40,6 +45,7 @@ agent-is-off = `@{ $name }` is turned off in this room, so it was not called.
 mention-slip = Nobody here is called `@{ $name }`. Did you mean `@{ $meant }`?
 files-limit = A file may be { $each } MB at most, and a message may have { $files } of them, { $all } MB in all. Send fewer or smaller ones.
 unknown-file = There is no such file that you can see.
+file-not-kept = not kept
 file-too-large = The file was not kept: it is over { $mb } MB. Send a smaller one.
 file-over-quota = The file was not kept: today's limit for files is reached. Text still arrives.
 file-not-downloaded = The file could not be fetched from Telegram. Send it again.
@@ -75,6 +81,7 @@ limit-customers = Customers have used their { $cap } for today; the rest of `{ $
 ## Commands
 
 not-a-command = `/{ $typed }` is not a command. Did you mean `/{ $meant }`? To send it as text, put `\` before it.
+argument-names = AGENT TURN NEW-NAME NAME TEXT CUSTOMER DAYS GUEST ROLE CONVERSATION KEY VALUE
 write-it-as = Write it as `{ $usage }`.
 approve-takes-no-text = Nothing was sent. To change the text, use `/edit N TEXT` first.
 command-takes-no-files = Files go with a message, or with `/reply`.
@@ -86,6 +93,7 @@ stopped = { $count ->
    *[other] Stopped { $count } turns.
 }
 opened = Opened `{ $conversation }`.
+chat-stays = This chat does not write there: use the dashboard, or send `/bind { $conversation }` in a group.
 you-are = You are `{ $person }` ({ $role }), in `{ $conversation }`.
 your-account = Your Telegram id is `{ $account }`.
 only-guests-admitted = Only guests are admitted, and only to shared conversations.
@@ -97,6 +105,7 @@ host-token-spared = The token in `.room/token` still works: to replace it, delet
 still-listed = Take their id out of `.env` too, or the next start lets them in again.
 removed = Removed `{ $person }`. What they wrote stays.
 now-blocked = Their messages are ignored from now on. To undo that: `/role { $person } customer`.
+confirm-leaving = That would remove you from the team, and only the owner could bring you back. If you mean it, send `/leave { $person }`.
 you-left = You have left the room.
 access-ended = Your access to this room has ended.
 about-all = every agent at once
@@ -112,6 +121,7 @@ about-take = Take a customer over from the agent
 about-release = Hand a customer back to the agent
 about-close = End a customer's wait and ticket, sending nothing
 about-resend = Send again a reply that may not have arrived
+about-forget = Erase a customer's text and files, for good
 about-accept = Let a guest in, for some days or for good
 about-admit = Let a guest into this conversation, history included
 about-role = Change someone's role
@@ -138,16 +148,16 @@ config-lapsed = room.toml has changed, so its `{ $key }` now holds in place of t
 ## Approvals
 
 unknown-approval = There is no approval { $id } that you can decide. `/inbox` lists what waits.
-already-decided = Nothing was done: approval { $id } is closed ({ $ruling }).
+already-decided = Nothing was done. Approval { $id }: { $ruling }.
 see-newer = The new one is { $id }.
 newer-is-coming = A new draft is being written.
 approved-by = approved by { $by }
 approved-changed-by = approved with changes by { $by }
 rejected-by = rejected by { $by }
-superseded-by = superseded by something newer from { $by }
+superseded-by = superseded ({ $by })
 expired = expired
 you-rejected = Rejected { $id }.
-you-edited = Your text is now approval { $id }. Nothing has been sent: `/approve { $id }` does that.
+you-edited = Your text is now approval { $id }, and awaits `/approve { $id }`.
 you-approved-draft = Approved { $id }. It goes to `{ $customer }`.
 you-approved-answer = Approved { $id }. It goes into the answer base.
 lesson-offered = Approval { $id } offers your wording for the answer base.
@@ -176,7 +186,7 @@ private-may-join = This is a private room, and your message was not passed on. S
 join-asked = The owner has your request. You will hear back here.
 join-too-many = Too many people are asking to join. Try again another day.
 join-declined = Your request to join was not accepted.
-join-request = { $who } (Telegram id { $account }) asks to join as the guest `{ $name }`. They would read and write in `general`, its history included, and call the agents ({ $agents }) for up to { $daily } replies a day, { $days ->
+join-request = { $who } (Telegram id { $account }) asks to join as the guest `{ $name }`. They would read and write in `general`, its history included, and call the agents ({ $agents }) for up to { $daily } a day, { $days ->
         [0] with no end date
         [one] for 1 day
        *[other] for { $days } days
@@ -191,26 +201,31 @@ you-accepted = { $days ->
     [one] `{ $name }` is a guest for 1 day.
    *[other] `{ $name }` is a guest for { $days } days.
 }
+guest-reads-along = They read all of `general`, your own chat with the agents included.
 join-outdated = That account or name is in the room already. Send `/reject { $id }`.
 not-a-guest-request = Approval { $id } is not a request to join. Use `/approve { $id }`.
 guest-has-no-text = A request to join has no text to change. `/accept { $id } DAYS` sets how long they stay.
 
 ## The desk
 
-welcome-customer = Hello! Write your question here, and someone from { $room } will answer.
+welcome-customer = Hello! Write your question here, and we will answer.
 unknown-customer = There is no customer `{ $name }`, so nothing was done. `/inbox` lists who waits.
 name-a-customer = Name the customer, as `/inbox` does, or send this in their conversation.
 no-longer-customer = `{ $name }` is no longer a customer, so nothing was sent.
-reply-to-another = Nothing was sent: this is `{ $here }`'s conversation, and you named `{ $named }`. Write `/reply { $here } TEXT`.
+reply-to-another = Nothing was sent. Begin with this customer's name: `/reply { $here } TEXT`.
 not-taken = Nobody has taken `{ $customer }` over. For another draft, ask the agent in a note.
 nothing-sent = Nothing was sent.
+saved-as-note = Saved as a private note. To write to the customer: `/reply { $customer } TEXT`.
+went-to-general = That went to the team, in `general`. To write to the customer: `/reply { $customer } TEXT`.
 you-replied = Your reply goes to `{ $customer }`.
 you-took = `{ $customer }` is yours, and gets no more drafts. Answer with `/reply { $customer } TEXT`, and hand back with `/release { $customer }`.
+was-with = They were with { $by }.
 you-released = The agent drafts for `{ $customer }` again.
-you-closed = `{ $customer }` is closed. Nothing was sent.
+you-closed = `{ $customer }` is closed, and any takeover has ended. Nothing was sent.
 you-resent = The reply to `{ $customer }` is being sent again.
+reply-overtaken = Nothing was sent: `{ $customer }` has had a newer reply since. Write what is still needed with `/reply`, and then send `/close { $customer }`.
 nothing-to-resend = No reply to `{ $customer }` is in doubt.
-history-is-at = All of it is in the dashboard, and in `room log --in { $customer }`.
+history-is-at = The whole conversation with `{ $customer }` is in the dashboard.
 history-of = The last messages with { $customer }
 wrote-again = { $customer } wrote again.
 answered-meanwhile = { $by } answered the customer.
@@ -245,6 +260,7 @@ stage-taken = with { $by }
 stage-unattended = no draft
 stage-sending = reply on its way
 stage-undelivered = reply may not have arrived
+you-forgot = `{ $customer }` is being erased. Copies that the room cannot reach:
 copy-own-chat = The customer's own chat with the bot, on Telegram.
 copy-team-chats = Cards and notes in the team's Telegram chats.
 copy-answers = { $count ->
@@ -261,14 +277,16 @@ delivery-unconfirmed = The connection ended before Telegram confirmed it.
 delivery-blocked = They have blocked the bot.
 delivery-refused = Telegram refused it: { $cause }.
 delivery-held = It was still queued when the room started, and is held in case it was sent before a backup was restored.
-reply-in-doubt = The reply to `{ $customer }` is unconfirmed, and may not have arrived. { $trouble } `/resend { $customer }` sends it again; `/close { $customer }` leaves it.
+fate-unknown = is unconfirmed, and may not have arrived
+fate-lost = did not arrive
+reply-in-doubt = The reply to `{ $customer }` { $fate }. { $trouble } `/resend { $customer }` sends it again; `/close { $customer }` leaves it.
 message-in-doubt = A message to Telegram chat { $chat } is unconfirmed, and was not sent again. { $trouble }
 gap = Some messages may be missing here. The dashboard has them all.
 gap-desk = Some messages may be missing here. /inbox shows who is waiting.
 
 ## The bot
 
-welcome = This chat is your window on `general` in { $room }, where you are `{ $person }` ({ $role }). /help lists the agents and commands.
+welcome = Welcome to { $room }. You are `{ $person }` here, as { $role }. What you write goes to `general`, where everyone in the room reads it. Call an agent by its @name; /help lists them.
 welcome-desk = Drafts for customers come here as cards.
 telegram-link-spent = This link has been used or has expired. Get a fresh one from the dashboard.
 already-linked = This account is already linked to `{ $person }`, so the link was not used.

@@ -12,6 +12,11 @@ unknown-participant = Aquí nadie se llama `{ $name }`.
 owner-adds-people = El dueño añade personas con `room token { $name } --role ROL`.
 name-a-role = Para añadir a la persona, indica también un rol, como `--role member`.
 is-an-agent = `{ $agent }` es un agente. Cámbialo en [agents.{ $agent }] de room.toml.
+role-owner = dueño
+role-approver = aprobador
+role-member = miembro
+role-guest = invitado
+role-customer = cliente
 not-a-role = Ese rol no existe.
 other-role = `{ $person }` ya tiene el rol { $role }. Cámbialo antes: `/rol { $person } ROL`.
 owner-stays = `owner` aloja la sala y sigue siendo su dueño.
@@ -39,7 +44,8 @@ guests-call-by-name = Los invitados llaman a los agentes por su nombre, no con `
 agent-is-off = `@{ $name }` está desactivado en esta sala y no fue llamado.
 mention-slip = Aquí nadie se llama `@{ $name }`. ¿Quisiste decir `@{ $meant }`?
 files-limit = Un archivo puede tener como máximo { $each } MB, y un mensaje puede llevar { $files }, { $all } MB en total. Envía menos archivos, o más pequeños.
-unknown-file = No existe tal archivo que puedas ver.
+unknown-file = No se encontró el archivo.
+file-not-kept = no guardado
 file-too-large = El archivo no se guardó: supera los { $mb } MB. Envía uno más pequeño.
 file-over-quota = El archivo no se guardó: se alcanzó el límite de archivos de hoy. El texto sigue llegando.
 file-not-downloaded = No se pudo descargar el archivo de Telegram. Envíalo de nuevo.
@@ -75,6 +81,7 @@ limit-customers = Los clientes ya usaron su parte de hoy ({ $cap }); el resto de
 ## Commands
 
 not-a-command = `/{ $typed }` no es un comando. ¿Quisiste decir `/{ $meant }`? Para enviarlo como texto, pon `\` delante.
+argument-names = AGENTE TURNO NUEVO-NOMBRE NOMBRE TEXTO CLIENTE DÍAS INVITADO ROL CONVERSACIÓN CLAVE VALOR
 write-it-as = Escríbelo así: `{ $usage }`.
 approve-takes-no-text = No se envió nada. Para cambiar el texto, usa antes `/editar N TEXTO`.
 command-takes-no-files = Los archivos van con un mensaje, o con `/responder`.
@@ -86,6 +93,7 @@ stopped = { $count ->
    *[other] { $count } turnos detenidos.
 }
 opened = Se abrió `{ $conversation }`.
+chat-stays = Este chat no escribe allí: usa el panel, o envía `/vincular { $conversation }` en un grupo.
 you-are = Eres `{ $person }` ({ $role }), en `{ $conversation }`.
 your-account = Tu id de Telegram es `{ $account }`.
 only-guests-admitted = Solo se admite a invitados, y solo en conversaciones compartidas.
@@ -97,6 +105,7 @@ host-token-spared = El token de `.room/token` sigue valiendo: para cambiarlo, b�
 still-listed = Quita también su id de `.env`, o el acceso volverá al reiniciar la sala.
 removed = Se quitó a `{ $person }`. Lo que escribió se queda.
 now-blocked = Sus mensajes se ignorarán desde ahora. Para deshacerlo: `/rol { $person } customer`.
+confirm-leaving = Eso te quita del equipo, y solo el dueño podría deshacerlo. Para confirmarlo, envía `/salir { $person }`.
 you-left = Has salido de la sala.
 access-ended = Tu acceso a esta sala ha terminado.
 about-all = todos los agentes a la vez
@@ -108,17 +117,18 @@ about-edit = Cambiar el texto de un borrador, aún por aprobar
 about-inbox = Listar quién espera y los tickets abiertos
 about-history = Mostrar los últimos mensajes de un cliente
 about-reply = Enviar tus propias palabras a un cliente
-about-take = Tomar a un cliente en lugar del agente
+about-take = Hacerse cargo de un cliente en lugar del agente
 about-release = Devolver un cliente al agente
 about-close = Cerrar la espera y el ticket de un cliente, sin enviar nada
 about-resend = Reenviar una respuesta que quizá no llegó
+about-forget = Borrar para siempre los textos y archivos de un cliente
 about-accept = Aceptar a un invitado, por unos días o sin plazo
 about-admit = Admitir a un invitado en esta conversación, con su historial
 about-role = Cambiar el rol de alguien
 about-revoke = Terminar los tokens, las sesiones y el vínculo de alguien con Telegram
 about-remove = Quitar a alguien de la sala
 about-bind = Vincular este grupo de Telegram a una conversación
-about-unbind = Dejar de mostrar nada en este grupo de Telegram
+about-unbind = No mostrar nada más en este grupo de Telegram
 about-config = Mostrar los ajustes, o cambiar uno
 about-start = Empezar
 about-join = Pedir entrar como invitado
@@ -138,18 +148,18 @@ config-lapsed = room.toml cambió, así que su `{ $key }` vale ahora en lugar de
 ## Approvals
 
 unknown-approval = No hay ninguna aprobación { $id } que puedas decidir. `/bandeja` lista lo que espera.
-already-decided = No se hizo nada: la aprobación { $id } está cerrada ({ $ruling }).
-see-newer = La nueva es la { $id }.
+already-decided = No se hizo nada. Elemento { $id }: { $ruling }.
+see-newer = El nuevo es el { $id }.
 newer-is-coming = Se está escribiendo un borrador nuevo.
-approved-by = aprobada por { $by }
-approved-changed-by = aprobada con cambios por { $by }
-rejected-by = rechazada por { $by }
-superseded-by = sustituida por algo más reciente de { $by }
-expired = caducada
-you-rejected = { $id } rechazada.
-you-edited = Tu texto es ahora la aprobación { $id }. No se ha enviado nada: para eso, `/aprobar { $id }`.
-you-approved-draft = { $id } aprobada. Va para `{ $customer }`.
-you-approved-answer = { $id } aprobada. Va a la base de respuestas.
+approved-by = aprobado por { $by }
+approved-changed-by = aprobado con cambios por { $by }
+rejected-by = rechazado por { $by }
+superseded-by = sin efecto ({ $by })
+expired = caducado
+you-rejected = Elemento { $id } rechazado.
+you-edited = Tu texto es ahora el elemento { $id }, y espera `/aprobar { $id }`.
+you-approved-draft = Borrador { $id } aprobado. Va para `{ $customer }`.
+you-approved-answer = Elemento { $id } aprobado. Va a la base de respuestas.
 lesson-offered = La aprobación { $id } ofrece tu texto para la base de respuestas.
 entry-format = Escribe la pregunta en la primera línea y la respuesta debajo.
 not-learned = La entrada no se añadió a la base de respuestas: { $cause }
@@ -160,7 +170,7 @@ card-author = { $author } propone:
 card-sources = De la base de respuestas: { $sources }
 card-no-sources = Ninguna entrada de la base de respuestas coincide. Comprueba cada dato.
 card-any-customer = Cualquier cliente podrá recibir esto. Quita antes nombres, direcciones y datos de pedidos.
-card-edit-hint = `/editar { $id } TEXTO` lo cambia. Responder a esta tarjeta crea una nota privada.
+card-edit-hint = Para cambiarlo: `/editar { $id } TEXTO`. Responder a esta tarjeta crea una nota privada.
 card-is-old = Esta tarjeta es demasiado antigua. `/bandeja` lista lo que espera.
 card-not-yours = Solo el equipo puede decidir esto.
 card-days-hint = `/aceptar { $id } DÍAS` da acceso por un plazo.
@@ -172,11 +182,11 @@ button-reject = Rechazar
 ## Guests
 
 private = Esta es una sala privada.
-private-may-join = Esta es una sala privada y tu mensaje no se transmitió. Envía /entrar para pedir acceso.
-join-asked = El dueño tiene tu solicitud. La respuesta llegará aquí.
+private-may-join = Esta es una sala privada y tu mensaje no se entregó. Envía /entrar para pedir acceso.
+join-asked = El dueño recibió tu solicitud. La respuesta llegará aquí.
 join-too-many = Hay demasiadas solicitudes de entrada. Inténtalo otro día.
 join-declined = Tu solicitud de entrada no fue aceptada.
-join-request = { $who } (id { $account } de Telegram) pide entrar como `{ $name }`, con rol de invitado. Podría leer y escribir en `general`, con su historial, y llamar a los agentes ({ $agents }) para hasta { $daily } respuestas al día, { $days ->
+join-request = { $who } (id { $account } de Telegram) pide entrar como `{ $name }`, con rol de invitado. Podría leer y escribir en `general`, con su historial, y llamar a los agentes ({ $agents }) para hasta { $daily } al día, { $days ->
         [0] sin plazo
         [one] durante 1 día
        *[other] durante { $days } días
@@ -191,26 +201,31 @@ you-accepted = { $days ->
     [one] `{ $name }` entró como invitado por 1 día.
    *[other] `{ $name }` entró como invitado por { $days } días.
 }
+guest-reads-along = Lee todo lo de `general`, incluida tu propia conversación con los agentes.
 join-outdated = Esa cuenta o ese nombre ya está en la sala. Envía `/rechazar { $id }`.
 not-a-guest-request = La aprobación { $id } no es una solicitud de entrada. Usa `/aprobar { $id }`.
 guest-has-no-text = Una solicitud de entrada no tiene texto que cambiar. `/aceptar { $id } DÍAS` fija el plazo.
 
 ## The desk
 
-welcome-customer = ¡Hola! Escribe aquí tu consulta y alguien de { $room } te responderá.
+welcome-customer = ¡Hola! Escribe aquí tu consulta y te responderemos.
 unknown-customer = No hay ningún cliente `{ $name }`, así que no se hizo nada. `/bandeja` lista quién espera.
 name-a-customer = Indica el cliente, como en `/bandeja`, o envía esto en su conversación.
 no-longer-customer = `{ $name }` ya no es cliente, así que no se envió nada.
-reply-to-another = No se envió nada: esta es la conversación de `{ $here }`, y nombraste a `{ $named }`. Escribe `/responder { $here } TEXTO`.
+reply-to-another = No se envió nada. Empieza por el nombre de este cliente: `/responder { $here } TEXTO`.
 not-taken = Nadie ha tomado a `{ $customer }`. Para otro borrador, pídeselo al agente en una nota.
 nothing-sent = No se envió nada.
+saved-as-note = Guardado como nota privada. Para escribir al cliente: `/responder { $customer } TEXTO`.
+went-to-general = Eso fue al equipo, en `general`. Para escribir al cliente: `/responder { $customer } TEXTO`.
 you-replied = Tu respuesta va para `{ $customer }`.
 you-took = `{ $customer }` queda contigo y no tendrá más borradores. Responde con `/responder { $customer } TEXTO` y devuélvelo con `/devolver { $customer }`.
+was-with = Estaba con { $by }.
 you-released = El agente vuelve a redactar para `{ $customer }`.
-you-closed = `{ $customer }` queda cerrado. No se envió nada.
+you-closed = `{ $customer }` queda cerrado y, si estaba con alguien, vuelve al agente. No se envió nada.
 you-resent = La respuesta a `{ $customer }` se está reenviando.
+reply-overtaken = No se envió nada: `{ $customer }` ya tuvo una respuesta más reciente. Escribe lo que falte con `/responder` y luego envía `/cerrar { $customer }`.
 nothing-to-resend = Ninguna respuesta a `{ $customer }` está en duda.
-history-is-at = Está todo en el panel y en `room log --in { $customer }`.
+history-is-at = La conversación completa con `{ $customer }` está en el panel.
 history-of = Últimos mensajes con { $customer }
 wrote-again = { $customer } escribió de nuevo.
 answered-meanwhile = { $by } respondió al cliente.
@@ -245,6 +260,7 @@ stage-taken = con { $by }
 stage-unattended = sin borrador
 stage-sending = respuesta en camino
 stage-undelivered = la respuesta quizá no llegó
+you-forgot = Se está borrando a `{ $customer }`. Copias que la sala no alcanza:
 copy-own-chat = El chat del propio cliente con el bot, en Telegram.
 copy-team-chats = Tarjetas y notas en los chats del equipo en Telegram.
 copy-answers = { $count ->
@@ -261,14 +277,16 @@ delivery-unconfirmed = La conexión se cortó antes de que Telegram lo confirmar
 delivery-blocked = La persona bloqueó el bot.
 delivery-refused = Telegram lo rechazó: { $cause }.
 delivery-held = Seguía en cola al iniciar la sala, y queda retenida por si se envió antes de restaurar una copia de seguridad.
-reply-in-doubt = La respuesta a `{ $customer }` no está confirmada y quizá no llegó. { $trouble } `/reenviar { $customer }` la envía de nuevo; `/cerrar { $customer }` la deja así.
+fate-unknown = no está confirmada y quizá no llegó
+fate-lost = no llegó
+reply-in-doubt = La respuesta a `{ $customer }` { $fate }. { $trouble } `/reenviar { $customer }` la envía de nuevo; `/cerrar { $customer }` la deja así.
 message-in-doubt = Un mensaje al chat { $chat } de Telegram no está confirmado y no se reenvió. { $trouble }
 gap = Puede que falten algunos mensajes aquí. El panel los tiene todos.
 gap-desk = Puede que falten algunos mensajes aquí. /bandeja muestra quién espera.
 
 ## The bot
 
-welcome = Este chat es tu ventana a `general` en { $room }, donde eres `{ $person }` ({ $role }). /ayuda lista los agentes y comandos.
+welcome = Te damos la bienvenida a { $room }. Aquí eres `{ $person }`, como { $role }. Lo que escribas va a `general`, donde lo leen todos en la sala. Llama a un agente por su @nombre; /ayuda los lista.
 welcome-desk = Los borradores para clientes llegan aquí como tarjetas.
 telegram-link-spent = Este enlace ya se usó o caducó. Genera otro en el panel.
 already-linked = Esta cuenta ya está vinculada a `{ $person }`, así que el enlace no se usó.
@@ -278,8 +296,8 @@ bind-in-a-group = Envía esto en el propio grupo o tema de Telegram.
 bound = Este chat es ahora una ventana a `{ $conversation }`. Todos aquí leen lo que se escriba allí desde ahora.
 bound-to-desk = Este chat muestra ahora la atención al cliente. Todos aquí leen las palabras de cada cliente y las notas del equipo desde ahora.
 unbound = Ya no se mostrará nada en este chat.
-group-hint = Un mensaje de aquí no se transmitió: quien lo envió no está en la sala, o en esta conversación. Pide acceso al dueño.
-desk-group-hint = De este chat solo se transmiten los comandos y las respuestas a tarjetas.
+group-hint = Un mensaje de aquí no se entregó: quien lo envió no está en la sala, o en esta conversación. Pide acceso al dueño.
+desk-group-hint = De este chat solo se entregan los comandos y las respuestas a tarjetas.
 bot-cannot-write = El bot no puede escribirte en Telegram. Abre su chat, desbloquéalo si hace falta y envía /start.
 bot-left-group = El bot ya no puede escribir en el grupo { $chat } de Telegram, que queda desvinculado. Añade el bot de nuevo y envía /vincular allí.
 updates-lost = El bot estuvo más de un día sin escuchar, y Telegram guarda los mensajes 24 horas. Los enviados entre { $from } y { $to } pueden haberse perdido.

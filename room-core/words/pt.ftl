@@ -12,6 +12,11 @@ unknown-participant = Ninguém aqui se chama `{ $name }`.
 owner-adds-people = O dono adiciona pessoas com `room token { $name } --role PAPEL`.
 name-a-role = Para adicionar a pessoa, indique também um papel, como `--role member`.
 is-an-agent = `{ $agent }` é um agente. Altere-o em [agents.{ $agent }] no room.toml.
+role-owner = dono
+role-approver = aprovador
+role-member = membro
+role-guest = convidado
+role-customer = cliente
 not-a-role = Esse papel não existe.
 other-role = `{ $person }` já tem o papel { $role }. Mude-o antes: `/papel { $person } PAPEL`.
 owner-stays = `owner` hospeda a sala e continua sendo o dono.
@@ -39,7 +44,8 @@ guests-call-by-name = Convidados chamam os agentes pelo nome, não com `@todos`.
 agent-is-off = `@{ $name }` está desligado nesta sala e não foi chamado.
 mention-slip = Ninguém aqui se chama `@{ $name }`. Você quis dizer `@{ $meant }`?
 files-limit = Um arquivo pode ter no máximo { $each } MB, e uma mensagem pode levar { $files } deles, { $all } MB ao todo. Envie menos arquivos, ou menores.
-unknown-file = Não há tal arquivo que você possa ver.
+unknown-file = Arquivo não encontrado.
+file-not-kept = não guardado
 file-too-large = O arquivo não foi guardado: passa de { $mb } MB. Envie um menor.
 file-over-quota = O arquivo não foi guardado: o limite de arquivos de hoje foi atingido. Texto continua chegando.
 file-not-downloaded = Não foi possível baixar o arquivo do Telegram. Envie-o de novo.
@@ -75,6 +81,7 @@ limit-customers = Os clientes já usaram a parte deles de hoje ({ $cap }); o res
 ## Commands
 
 not-a-command = `/{ $typed }` não é um comando. Você quis dizer `/{ $meant }`? Para enviar como texto, ponha `\` antes.
+argument-names = AGENTE TURNO NOVO-NOME NOME TEXTO CLIENTE DIAS CONVIDADO PAPEL CONVERSA CHAVE VALOR
 write-it-as = Escreva assim: `{ $usage }`.
 approve-takes-no-text = Nada foi enviado. Para mudar o texto, use antes `/editar N TEXTO`.
 command-takes-no-files = Arquivos vão com uma mensagem, ou com `/responder`.
@@ -86,6 +93,7 @@ stopped = { $count ->
    *[other] { $count } turnos parados.
 }
 opened = `{ $conversation }` foi aberta.
+chat-stays = Esta conversa do Telegram não escreve lá: use o painel, ou envie `/vincular { $conversation }` em um grupo.
 you-are = Você é `{ $person }` ({ $role }), em `{ $conversation }`.
 your-account = Seu id no Telegram é `{ $account }`.
 only-guests-admitted = Só convidados são admitidos, e só em conversas compartilhadas.
@@ -95,8 +103,9 @@ only-telegram-names-change = Um novo nome só vale para um colega ou convidado c
 revoked = Os tokens, as sessões e o vínculo com o Telegram de `{ $person }` foram encerrados.
 host-token-spared = O token em `.room/token` continua valendo: para trocá-lo, apague-o e reinicie a sala.
 still-listed = Tire também o id do `.env`, ou o acesso volta quando a sala reiniciar.
-removed = `{ $person }` saiu da sala. O que escreveu permanece.
+removed = `{ $person }` não tem mais acesso à sala. O que escreveu permanece.
 now-blocked = As mensagens dessa pessoa serão ignoradas. Para desfazer: `/papel { $person } customer`.
+confirm-leaving = Isso tira você da equipe, e só o dono poderia desfazer. Para confirmar, envie `/sair { $person }`.
 you-left = Você saiu da sala.
 access-ended = Seu acesso a esta sala terminou.
 about-all = todos os agentes de uma vez
@@ -112,13 +121,14 @@ about-take = Assumir um cliente no lugar do agente
 about-release = Devolver um cliente ao agente
 about-close = Encerrar a espera e o chamado de um cliente, sem enviar nada
 about-resend = Reenviar uma resposta que pode não ter chegado
+about-forget = Apagar para sempre os textos e arquivos de um cliente
 about-accept = Aceitar um convidado, por alguns dias ou sem prazo
 about-admit = Admitir um convidado nesta conversa, com o histórico
 about-role = Mudar o papel de alguém
 about-revoke = Encerrar os tokens, as sessões e o vínculo de alguém com o Telegram
 about-remove = Remover alguém da sala
 about-bind = Ligar este grupo do Telegram a uma conversa
-about-unbind = Parar de mostrar algo neste grupo do Telegram
+about-unbind = Não mostrar mais nada neste grupo do Telegram
 about-config = Mostrar as configurações, ou mudar uma
 about-start = Começar
 about-join = Pedir para entrar como convidado
@@ -138,18 +148,18 @@ config-lapsed = O room.toml mudou, então o `{ $key }` dele passa a valer no lug
 ## Approvals
 
 unknown-approval = Não há aprovação { $id } que você possa decidir. `/fila` lista o que está esperando.
-already-decided = Nada foi feito: a aprovação { $id } está encerrada ({ $ruling }).
-see-newer = A nova é a { $id }.
+already-decided = Nada foi feito. Item { $id }: { $ruling }.
+see-newer = O novo é o { $id }.
 newer-is-coming = Um novo rascunho está sendo escrito.
-approved-by = aprovada por { $by }
-approved-changed-by = aprovada com mudanças por { $by }
-rejected-by = recusada por { $by }
-superseded-by = substituída por algo mais recente de { $by }
-expired = expirada
-you-rejected = { $id } recusada.
-you-edited = Seu texto agora é a aprovação { $id }. Nada foi enviado: para isso, `/aprovar { $id }`.
-you-approved-draft = { $id } aprovada. Vai para `{ $customer }`.
-you-approved-answer = { $id } aprovada. Vai para a base de respostas.
+approved-by = aprovado por { $by }
+approved-changed-by = aprovado com mudanças por { $by }
+rejected-by = recusado por { $by }
+superseded-by = superado ({ $by })
+expired = expirado
+you-rejected = Item { $id } recusado.
+you-edited = Seu texto agora é o item { $id }, e aguarda `/aprovar { $id }`.
+you-approved-draft = Rascunho { $id } aprovado. Vai para `{ $customer }`.
+you-approved-answer = Item { $id } aprovado. Vai para a base de respostas.
 lesson-offered = A aprovação { $id } oferece seu texto para a base de respostas.
 entry-format = Escreva a pergunta na primeira linha e a resposta abaixo dela.
 not-learned = A entrada não foi incluída na base de respostas: { $cause }
@@ -160,7 +170,7 @@ card-author = { $author } propõe:
 card-sources = Da base de respostas: { $sources }
 card-no-sources = Nenhuma entrada da base de respostas corresponde. Confira cada fato.
 card-any-customer = Qualquer cliente poderá receber isto. Tire antes nomes, endereços e dados de pedidos.
-card-edit-hint = `/editar { $id } TEXTO` o altera. Responder a este cartão cria uma nota privada.
+card-edit-hint = Para alterar: `/editar { $id } TEXTO`. Responder a este cartão cria uma nota privada.
 card-is-old = Este cartão é antigo demais. `/fila` lista o que está esperando.
 card-not-yours = Só a equipe pode decidir isto.
 card-days-hint = `/aceitar { $id } DIAS` dá acesso por um prazo.
@@ -176,7 +186,7 @@ private-may-join = Esta é uma sala privada, e sua mensagem não foi repassada. 
 join-asked = O dono recebeu seu pedido. A resposta chegará aqui.
 join-too-many = Há muitos pedidos de entrada. Tente outro dia.
 join-declined = Seu pedido de entrada não foi aceito.
-join-request = { $who } (id { $account } no Telegram) pede para entrar como `{ $name }`, com papel de convidado. Poderia ler e escrever em `general`, com o histórico, e chamar os agentes ({ $agents }) para até { $daily } respostas por dia, { $days ->
+join-request = { $who } (id { $account } no Telegram) pede para entrar como `{ $name }`, com papel de convidado. Poderia ler e escrever em `general`, com o histórico, e chamar os agentes ({ $agents }) para até { $daily } por dia, { $days ->
         [0] sem prazo
         [one] por 1 dia
        *[other] por { $days } dias
@@ -191,26 +201,31 @@ you-accepted = { $days ->
     [one] `{ $name }` entrou como convidado por 1 dia.
    *[other] `{ $name }` entrou como convidado por { $days } dias.
 }
+guest-reads-along = Essa pessoa lê tudo em `general`, inclusive a sua conversa com os agentes.
 join-outdated = Essa conta ou esse nome já está na sala. Envie `/recusar { $id }`.
 not-a-guest-request = A aprovação { $id } não é um pedido de entrada. Use `/aprovar { $id }`.
 guest-has-no-text = Um pedido de entrada não tem texto a mudar. `/aceitar { $id } DIAS` define o prazo.
 
 ## The desk
 
-welcome-customer = Olá! Escreva sua dúvida aqui, e alguém de { $room } vai responder.
+welcome-customer = Olá! Escreva sua dúvida aqui, e vamos responder.
 unknown-customer = Não há cliente `{ $name }`, então nada foi feito. `/fila` lista quem espera.
 name-a-customer = Indique o cliente, como em `/fila`, ou envie isto na conversa dele.
 no-longer-customer = `{ $name }` não é mais cliente, então nada foi enviado.
-reply-to-another = Nada foi enviado: esta é a conversa de `{ $here }`, e você indicou `{ $named }`. Escreva `/responder { $here } TEXTO`.
+reply-to-another = Nada foi enviado. Comece pelo nome deste cliente: `/responder { $here } TEXTO`.
 not-taken = Ninguém assumiu `{ $customer }`. Para outro rascunho, peça ao agente em uma nota.
 nothing-sent = Nada foi enviado.
+saved-as-note = Salvo como nota privada. Para escrever ao cliente: `/responder { $customer } TEXTO`.
+went-to-general = Isso foi para a equipe, em `general`. Para escrever ao cliente: `/responder { $customer } TEXTO`.
 you-replied = Sua resposta vai para `{ $customer }`.
 you-took = `{ $customer }` está com você e não terá mais rascunhos. Responda com `/responder { $customer } TEXTO` e devolva com `/devolver { $customer }`.
+was-with = Estava com { $by }.
 you-released = O agente volta a fazer rascunhos para `{ $customer }`.
-you-closed = `{ $customer }` foi encerrado. Nada foi enviado.
+you-closed = `{ $customer }` foi encerrado e, se estava com alguém, volta ao agente. Nada foi enviado.
 you-resent = A resposta a `{ $customer }` está sendo reenviada.
+reply-overtaken = Nada foi enviado: `{ $customer }` já recebeu uma resposta mais nova. Escreva o que ainda faltar com `/responder` e depois envie `/fechar { $customer }`.
 nothing-to-resend = Nenhuma resposta a `{ $customer }` está em dúvida.
-history-is-at = Está tudo no painel e em `room log --in { $customer }`.
+history-is-at = A conversa completa com `{ $customer }` está no painel.
 history-of = Últimas mensagens com { $customer }
 wrote-again = { $customer } escreveu de novo.
 answered-meanwhile = { $by } respondeu ao cliente.
@@ -245,6 +260,7 @@ stage-taken = com { $by }
 stage-unattended = sem rascunho
 stage-sending = resposta a caminho
 stage-undelivered = a resposta pode não ter chegado
+you-forgot = `{ $customer }` está sendo apagado. Cópias que a sala não alcança:
 copy-own-chat = A conversa do próprio cliente com o bot, no Telegram.
 copy-team-chats = Cartões e notas nas conversas da equipe no Telegram.
 copy-answers = { $count ->
@@ -261,14 +277,16 @@ delivery-unconfirmed = A conexão caiu antes de o Telegram confirmar.
 delivery-blocked = A pessoa bloqueou o bot.
 delivery-refused = O Telegram recusou: { $cause }.
 delivery-held = Ainda estava na fila quando a sala iniciou, e ficou retida caso tenha sido enviada antes da restauração de um backup.
-reply-in-doubt = A resposta a `{ $customer }` não foi confirmada e pode não ter chegado. { $trouble } `/reenviar { $customer }` a envia de novo; `/fechar { $customer }` deixa como está.
+fate-unknown = não foi confirmada e pode não ter chegado
+fate-lost = não chegou
+reply-in-doubt = A resposta a `{ $customer }` { $fate }. { $trouble } `/reenviar { $customer }` a envia de novo; `/fechar { $customer }` deixa como está.
 message-in-doubt = Uma mensagem para a conversa { $chat } do Telegram não foi confirmada e não foi reenviada. { $trouble }
 gap = Podem faltar algumas mensagens aqui. O painel tem todas.
 gap-desk = Podem faltar algumas mensagens aqui. /fila mostra quem está esperando.
 
 ## The bot
 
-welcome = Esta conversa é sua janela para `general` em { $room }, onde você é `{ $person }` ({ $role }). /ajuda lista os agentes e comandos.
+welcome = Boas-vindas a { $room }. Aqui você é `{ $person }`, como { $role }. O que você escrever vai para `general`, onde todos da sala leem. Chame um agente pelo @nome; /ajuda lista todos.
 welcome-desk = Os rascunhos para clientes chegam aqui como cartões.
 telegram-link-spent = Este link já foi usado ou expirou. Gere outro no painel.
 already-linked = Esta conta já está vinculada a `{ $person }`, então o link não foi usado.

@@ -95,7 +95,7 @@ addEventListener("pagehide", () => {
 });
 // Files cannot be kept that way.
 addEventListener("beforeunload", (event) => {
-  if (field.isConnected && unsent.some(({ files }) => files?.length)) event.preventDefault();
+  if (field.isConnected && (hasFiles() || unsent.some(({ files }) => files?.length))) event.preventDefault();
 });
 write(sessionStorage.getItem(DRAFT) ?? "");
 

@@ -6,8 +6,10 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use clap::Args;
 use futures_util::future::join_all;
+use room_core::api::BotStatus;
 use room_core::budget::Tally;
 use room_core::port::{Failure, Prompt};
+use room_core::settings::Strangers;
 use room_core::turn::explain;
 use room_core::{ParticipantId, Settings};
 use room_runtime::Agent;
@@ -68,7 +70,13 @@ impl Doctor {
         checks
             .extend(transcriber.map(|found| ("voice".into(), found.map(|_| "its program is there".into()))));
         let bot = match builder.bot() {
-            Ok(Some(bot)) => bot.check().await.map_err(|fault| fault.to_string()),
+            Ok(Some(bot)) => match running_fault().await {
+                Some(fault) => Err(format!("in the running room: {fault}")),
+                None => bot.check().await.map_err(|fault| fault.to_string()),
+            },
+            Ok(None) if settings.telegram.strangers == Strangers::Customer => {
+                Ok("off, so customers cannot write there. Put ROOM_TELEGRAM_TOKEN=… in .env".into())
+            }
             Ok(None) => Ok("off: ROOM_TELEGRAM_TOKEN is not set".into()),
             Err(error) => Err(error.to_string()),
         };
@@ -121,4 +129,12 @@ fn answers(builder: &Builder) -> Result<String, String> {
         1 => format!("1 entry in {path}"),
         count => format!("{count} entries in {path}"),
     })
+}
+
+/// Only a bot that polls can find out that another program does too.
+async fn running_fault() -> Option<String> {
+    match super::connect().ok()?.overview().await.ok()?.telegram? {
+        BotStatus::Failing { fault } => Some(fault),
+        _ => None,
+    }
 }

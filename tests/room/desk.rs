@@ -80,6 +80,14 @@ async fn the_tools_have_portuguese_names_and_a_ticket_reaches_the_inbox() {
     shop.customer.say("say:FERRAMENTA: chamado | Reembolso do pedido 7");
     shop.telegram.wait_for(OWNER, "Ticket 1, by claude\nReembolso do pedido 7").await;
     shop.telegram.wait_for(OWNER, "It is ticket 1.").await;
+    shop.owner.say("/history tg-42");
+    assert!(
+        shop.telegram
+            .wait_for(OWNER, "The last messages")
+            .await
+            .text
+            .ends_with("Ticket 1, by claude\nReembolso do pedido 7")
+    );
     let inbox = shop.room.owner().inbox().await.unwrap();
     assert_eq!(
         (&*inbox.tickets[0].text, inbox.waiting[0].name.as_deref()),
@@ -269,7 +277,7 @@ async fn doctor_spots_what_is_wrong_with_the_bot_and_a_link_links() {
     }
     assert!(doctor(&format!("{token}ROOM_OWNER_TELEGRAM_ID=@olga")).await.contains("numeric ids"));
     let ids = doctor(&format!("{token}ROOM_APPROVER_TELEGRAM_IDS=2, 3")).await;
-    assert!(ids.ends_with("should read ROOM_APPROVER_TELEGRAM_IDS='value'."), "{ids}");
+    assert!(ids.ends_with("should read ROOM_APPROVER_TELEGRAM_IDS='value', with those quotes."), "{ids}");
     assert_eq!(doctor(&token).await, "0 ✓ telegram  @room_test_bot");
     telegram.set_privacy(true);
     assert!(doctor(&token).await.contains("privacy mode is on"));
@@ -286,5 +294,5 @@ async fn doctor_spots_what_is_wrong_with_the_bot_and_a_link_links() {
     telegram
         .user(5, "Olga")
         .say(&format!("/start {}", link.strip_prefix("https://t.me/room_test_bot?start=").unwrap()));
-    telegram.wait_for(5, "you are owner (owner)").await;
+    telegram.wait_for(5, "You are owner here").await;
 }

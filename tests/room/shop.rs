@@ -52,7 +52,7 @@ impl Shop {
         let (owner, customer) = (telegram.user(OWNER, "Olga"), telegram.user(CUSTOMER, "Cleo"));
         let shop = Self { bot: run_bot(&telegram, &room), telegram, room, owner, customer, prompts, folder };
         shop.owner.say("/start");
-        shop.telegram.wait_for(OWNER, "your window").await;
+        shop.telegram.wait_for(OWNER, "Welcome").await;
         shop
     }
 

@@ -78,11 +78,11 @@ async fn a_customer_who_blocks_the_bot_stays_waiting() {
     let shop = Shop::open("routes.customer = ''").await;
     shop.customer.say("Hello?");
     shop.customer.block();
-    shop.owner.say("/reply tg-42 Hello.");
-    shop.telegram.wait_for(OWNER, "They have blocked the bot").await;
+    shop.owner.say("/reply tg-42 # 12 is *yours*");
+    shop.telegram.wait_for(OWNER, "did not arrive. They have blocked the bot").await;
     shop.customer.unblock();
     shop.owner.say("/resend tg-42");
-    assert_eq!(shop.chat(CUSTOMER).await, ["Hello."]);
+    assert_eq!(shop.chat(CUSTOMER).await, ["# 12 is *yours*"]);
 }
 
 #[tokio::test]
@@ -164,6 +164,7 @@ async fn odd_updates_lose_no_text_and_run_no_command() {
     };
     let mut dated = from(CUSTOMER, 900, "Friday at noon");
     dated["entities"] = json!([{ "type": "date_time", "offset": 0, "length": 6 }]);
+    dated["quote"] = json!({ "text": "9 to 18", "position": 0 });
     let mut forwarded = from(OWNER, 901, "/approve 1");
     forwarded["forward_origin"] = json!({ "type": "hidden_user", "date": 1, "sender_user_name": "X" });
     for update in
@@ -173,7 +174,10 @@ async fn odd_updates_lose_no_text_and_run_no_command() {
     }
     shop.settle().await;
     shop.owner.edit(shop.owner.say("a note"), "/approve 1");
-    assert_eq!((shop.stored("Friday at noon").await.len(), shop.stored("> /approve 1").await.len()), (1, 1));
+    assert_eq!(
+        (shop.stored("> 9 to 18\n\nFriday at noon").await.len(), shop.stored("> /approve 1").await.len()),
+        (1, 1)
+    );
     assert_eq!((shop.stored("/approve 1").await.len(), shop.chat(CUSTOMER).await.len()), (1, 0));
 }
 

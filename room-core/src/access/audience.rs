@@ -131,11 +131,6 @@ impl Room {
         Audiences(vec![self.audience(conversation, false), self.audience(conversation, true)])
     }
 
-    /// What a customer wrote, and what was sent to them.
-    pub fn seen_by_customer(&self, conversation: &ConversationId) -> Audiences {
-        Audiences(vec![Audience::under("customer", conversation)])
-    }
-
     /// Whether a viewer may see anything of a conversation.
     pub(crate) fn shows(&self, conversation: &ConversationId, audiences: &Audiences) -> bool {
         self.state.roster.has_conversation(conversation)

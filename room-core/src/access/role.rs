@@ -3,7 +3,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Phrase, Refusal, phrase, spelling};
+use crate::{Language, Phrase, Refusal, phrase, spelling};
 
 /// Each role may do all that the ones before it may.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -39,10 +39,23 @@ impl FromStr for Role {
     type Err = Refusal;
 
     fn from_str(word: &str) -> Result<Self, Refusal> {
-        Self::ALL
-            .into_iter()
-            .find(|role| role.name().eq_ignore_ascii_case(word))
-            .ok_or_else(|| phrase!("not-a-role").and(spelling::offer(word, Self::ALL.map(Self::name))).into())
+        let typed = word.to_lowercase();
+        let is_it =
+            |role: &Self| Language::ALL.iter().any(|language| Phrase::from(*role).say(*language) == typed);
+        let unknown = || phrase!("not-a-role").and(spelling::offer(word, Self::ALL.map(Self::name))).into();
+        Self::ALL.into_iter().find(is_it).ok_or_else(unknown)
+    }
+}
+
+impl From<Role> for Phrase {
+    fn from(role: Role) -> Self {
+        match role {
+            Role::Customer => phrase!("role-customer"),
+            Role::Guest => phrase!("role-guest"),
+            Role::Member => phrase!("role-member"),
+            Role::Approver => phrase!("role-approver"),
+            Role::Owner => phrase!("role-owner"),
+        }
     }
 }
 

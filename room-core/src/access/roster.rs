@@ -87,7 +87,7 @@ impl Roster {
             }
             (Fact::Forgotten { .. }, Some(id)) => {
                 self.conversations.remove(id);
-                self.former.retain(|person, role| **person != **id || *role != Role::Customer);
+                self.people.retain(|name, person| **name != **id || person.role != Role::Customer);
             }
             (Fact::Admitted { person }, Some(id)) => {
                 if let Some(person) = self.people.get_mut(person) {

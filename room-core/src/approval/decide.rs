@@ -36,10 +36,10 @@ impl Decision<'_> {
 
     pub(crate) fn rule(&mut self, approval: &Approval, ruling: Ruling) {
         let Proposal { id, subject, .. } = &approval.proposal;
-        if let Subject::Guest { account, .. } = subject
+        if let Subject::Guest { account, language, .. } = subject
             && matches!(ruling.verdict, Verdict::Rejected | Verdict::Expired)
         {
-            self.decline(*account, ruling.verdict == Verdict::Rejected);
+            self.decline(*account, *language, ruling.verdict == Verdict::Rejected);
         }
         let place = Place { parent: Some(approval.seq), ..approval.place.clone() };
         self.emit(place, Fact::Decided { id: *id, kind: subject.kind(), ruling });

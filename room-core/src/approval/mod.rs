@@ -11,7 +11,9 @@ use serde::{Deserialize, Serialize};
 pub(crate) use decide::Wording;
 
 use crate::bot::Account;
-use crate::{ConversationId, Event, Fact, ParticipantId, Phrase, Place, Refusal, Role, Room, Seq, phrase};
+use crate::{
+    ConversationId, Event, Fact, Language, ParticipantId, Phrase, Place, Refusal, Role, Room, Seq, phrase,
+};
 
 /// How many are remembered after their end, for telling a latecomer who decided.
 const CLOSED_KEPT: usize = 200;
@@ -35,7 +37,7 @@ pub enum Subject {
     /// `sources` is the event that names the entries of the answer base.
     Draft { words: Vec<Seq>, count: u32, sources: Option<Seq>, is_edited: bool },
     /// Let this account in, under this name. The text says who asks, and what they would get.
-    Guest { account: Account, name: ParticipantId },
+    Guest { account: Account, name: ParticipantId, language: Option<Language> },
     /// Add it to the answer base.
     Answer,
 }

@@ -9,7 +9,7 @@ use super::{Account, Sender};
 use crate::access::Audience;
 use crate::approval::{Approval, ApprovalKind, Ruling, Subject, Verdict, Wording};
 use crate::room::Decision;
-use crate::{ConversationId, Fact, ParticipantId, Phrase, Place, Refusal, Role, Room, phrase};
+use crate::{ConversationId, Fact, Language, ParticipantId, Phrase, Place, Refusal, Role, Room, phrase};
 
 const MAX_REQUESTS: usize = 20;
 const MAX_NAME_CHARS: usize = 20;
@@ -63,7 +63,7 @@ impl Decision<'_> {
             account = account.0,
             name = &name,
             agents = Phrase::join(", ", room.settings.agents.keys()),
-            daily = limits.guest_daily,
+            daily = phrase!("replies", count = limits.guest_daily),
             days = limits.guest_days.map_or(0, |days| u32::from(days.get())),
         );
         let is_for_owners = room.decider(ApprovalKind::Guest) == Role::Owner;
@@ -72,15 +72,20 @@ impl Decision<'_> {
             if is_for_owners { Audience::owners() } else { Audience::desk() },
         );
         let text = self.word(&request);
-        self.propose(place, Subject::Guest { account, name }, Wording { text: &text, ..Wording::default() });
+        self.propose(
+            place,
+            Subject::Guest { account, name, language: sender.language },
+            Wording { text: &text, ..Wording::default() },
+        );
         phrase!("join-asked")
     }
 
-    pub(crate) fn decline(&mut self, account: Account, is_rejected: bool) {
+    pub(crate) fn decline(&mut self, account: Account, language: Option<Language>, is_rejected: bool) {
         if is_rejected {
             self.emit(Audience::internal(), Fact::Declined { account });
         }
-        self.tell(account.into(), &phrase!("join-declined"));
+        let words = phrase!("join-declined").say(language.unwrap_or(self.room.settings.language));
+        self.tell(account.into(), &words.into());
     }
 
     /// Gives the answer for whoever accepted.
@@ -90,7 +95,7 @@ impl Decision<'_> {
         request: &Approval,
         days: Option<NonZeroU16>,
     ) -> Result<Phrase, Refusal> {
-        let Subject::Guest { account, name } = &request.proposal.subject else {
+        let Subject::Guest { account, name, .. } = &request.proposal.subject else {
             return Err(phrase!("not-a-guest-request", id = request.proposal.id).into());
         };
         if !self.room.is_unused(name) || self.room.state.bot.accounts.contains_key(account) {
@@ -102,6 +107,6 @@ impl Decision<'_> {
         self.rule(request, Ruling::new(Verdict::Approved, Some(by)));
         let days = days.map_or(0, |days| u32::from(days.get()));
         self.tell((*account).into(), &phrase!("join-accepted", days = days).and(self.welcome(name)));
-        Ok(phrase!("you-accepted", name = name, days = days))
+        Ok(phrase!("you-accepted", name = name, days = days).and(phrase!("guest-reads-along")))
     }
 }

@@ -5,12 +5,12 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::{Account, Chat, View};
 use crate::access::Audience;
-use crate::chat::{self, Form};
+use crate::chat;
 use crate::room::Decision;
 use crate::settings::Strangers;
 use crate::{
-    Attachment, ConversationId, Event, Fact, Language, Loss, MAX_FILE_BYTES, ParticipantId, Phrase, Post,
-    Refusal, Role, Room, Seq, phrase,
+    Attachment, ConversationId, Event, Fact, Language, Loss, MAX_FILE_BYTES, ParticipantId, Phrase, Refusal,
+    Role, Room, Seq, phrase,
 };
 
 /// How often a group is told that a message of theirs was not taken.
@@ -159,7 +159,6 @@ impl<'a> Decision<'a> {
         earlier: Option<&'a Event>,
     ) -> Result<(), Refusal> {
         let (chat, account) = (inbound.chat, inbound.sender.account);
-        let room = self.room.settings.name.clone();
         let known = self.room.person_of(account);
         let Some(customer) = known.clone().or_else(|| self.room.customer_for(account)) else {
             let answer = match self.room.settings.telegram.strangers {
@@ -174,7 +173,7 @@ impl<'a> Decision<'a> {
             return Ok(());
         };
         if command == "/start" || chat::names_command(command, "help") {
-            self.tell(chat, &phrase!("welcome-customer", room = room));
+            self.tell(chat, &phrase!("welcome-customer"));
             return Ok(());
         }
         if known.is_none() {
@@ -221,39 +220,6 @@ impl<'a> Decision<'a> {
         if last.is_none_or(|last| last + HINT_EVERY <= self.now) {
             self.emit(Audience::internal(), Fact::Hinted { chat });
             self.tell(chat, hint);
-        }
-    }
-
-    fn take(
-        &mut self,
-        inbound: Inbound,
-        author: ParticipantId,
-        role: Role,
-        conversation: ConversationId,
-        earlier: Option<&'a Event>,
-    ) -> Result<(), Refusal> {
-        let parent = earlier.filter(|event| self.room.may_reply_to(&author, &conversation, event));
-        let is_own =
-            parent.is_some_and(|it| matches!(&it.fact, Fact::Posted { author: by, .. } if *by == author));
-        let Inbound { text, files, refers, .. } = inbound;
-        let post = Post { author, conversation, text, files, parent: parent.map(|event| event.seq) };
-        match refers {
-            Refers::Edit(_)
-                if is_own && post.files.is_empty() && parent.is_some_and(|it| it.text() == post.text) =>
-            {
-                Ok(())
-            }
-            Refers::Edit(_) if is_own || role == Role::Customer => {
-                match self.check_post(&post) {
-                    // A caption was taken off.
-                    Err(Refusal::Empty) => return Ok(()),
-                    checked => checked?,
-                };
-                self.write(post, role, Form::Edit);
-                Ok(())
-            }
-            Refers::Edit(_) => Err(phrase!("edit-ignored").into()),
-            _ => self.post(post),
         }
     }
 

@@ -5,6 +5,8 @@ use crate::access::{Audience, CredentialKind, Digest};
 use crate::room::Decision;
 use crate::{ConversationId, Fact, ParticipantId, Phrase, Refusal, Role, phrase};
 
+const DESK_IN_OTHER_WORDS: [&str; 2] = ["atendimento", "atención"];
+
 impl Decision<'_> {
     pub(crate) fn link(&mut self, person: &ParticipantId, account: Account, is_listed: bool) {
         let customer = ParticipantId::of(account);
@@ -77,6 +79,11 @@ impl Decision<'_> {
         let view = match name.map(str::parse::<ConversationId>).transpose()? {
             None => None,
             Some(id) if id == ConversationId::DESK => Some(View::Desk),
+            Some(id)
+                if DESK_IN_OTHER_WORDS.contains(&&*id) && !self.room.state.roster.has_conversation(&id) =>
+            {
+                Some(View::Desk)
+            }
             Some(id) => Some(View::Conversation(self.room.conversation(by, &id)?)),
         };
         let answer = match &view {

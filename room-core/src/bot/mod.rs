@@ -3,6 +3,7 @@
 mod guest;
 mod inbound;
 mod link;
+mod take;
 
 use std::collections::{BTreeMap, BTreeSet};
 

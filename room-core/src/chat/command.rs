@@ -1,5 +1,8 @@
 //! The one parser of chat commands, for every surface.
 
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
 use super::COMMANDS;
 use crate::access::Audience;
 use crate::approval::ApprovalId;
@@ -50,7 +53,13 @@ impl ChatCommand {
     }
 
     pub fn usage(&self, language: Language) -> String {
-        format!("/{} {}", self.name_in(language), self.arguments).trim_end().into()
+        let [english, own] = [Language::En, language].map(|it| phrase!("argument-names").say(it));
+        let words = self.arguments.split_inclusive([' ', '[', ']', '|', '…']).map(|piece| {
+            let word = piece.trim_end_matches([' ', '[', ']', '|', '…']);
+            let found = english.split(' ').zip(own.split(' ')).find(|(english, _)| *english == word);
+            piece.replacen(word, found.map_or(word, |(_, own)| own), 1)
+        });
+        format!("/{} {}", self.name_in(language), words.collect::<String>()).trim_end().into()
     }
 
     pub fn about(&self) -> Phrase {
@@ -86,7 +95,8 @@ pub(crate) fn parse(text: &str) -> Result<Option<(&'static ChatCommand, &str)>, 
         return Ok(None);
     };
     let (typed, rest) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
-    if let Some(command) = COMMANDS.iter().find(|it| it.names().any(|name| name.eq_ignore_ascii_case(typed)))
+    let bare: String = typed.nfd().filter(|c| !is_combining_mark(*c)).collect();
+    if let Some(command) = COMMANDS.iter().find(|it| it.names().any(|name| name.eq_ignore_ascii_case(&bare)))
     {
         return Ok(Some((command, rest)));
     }

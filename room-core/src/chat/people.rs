@@ -36,11 +36,13 @@ pub fn role(decision: &mut Decision<'_>, request: &Request<'_>) -> Result<Phrase
         if person.account().is_none() || account.is_none() {
             return Err(phrase!("only-telegram-names-change").into());
         }
-        if !decision.room.is_unused(&name) {
+        // Or else it is someone of that role who has lost their link.
+        let is_unlinked = decision.room.role(&name) == Ok(role) && decision.room.account_of(&name).is_none();
+        if !decision.room.is_unused(&name) && !is_unlinked {
             return Err(Refusal::NameTaken(name.to_string()));
         }
     }
-    if name != person || before != Some(role) {
+    if decision.room.role(&name) != Ok(role) {
         decision.give_role(request.author, &name, role, None)?;
     }
     if let Some(account) = account.filter(|_| decision.room.account_of(&name).is_none()) {
@@ -73,6 +75,12 @@ pub fn remove(decision: &mut Decision<'_>, request: &Request<'_>) -> Result<Phra
 }
 
 pub fn leave(decision: &mut Decision<'_>, request: &Request<'_>) -> Result<Phrase, Refusal> {
+    // In Portuguese and Spanish it also reads as "sign out".
+    let is_sure = request.role == Role::Guest
+        || request.word(0).is_some_and(|name| name.parse().as_ref() == Ok(request.author));
+    if !is_sure && *request.author != ParticipantId::owner() {
+        return Err(phrase!("confirm-leaving", person = request.author).into());
+    }
     decision.remove(request.author, request.author.clone())?;
     Ok(phrase!("you-left"))
 }

@@ -35,6 +35,7 @@ pub const COMMANDS: &[ChatCommand] = commands! {
     "release" "[CUSTOMER]", "devolver", Approver => |it, ask| handle(it, ask, Handling::Released);
     "close" "[CUSTOMER]", "fechar cerrar", Approver => |it, ask| handle(it, ask, Handling::Closed);
     "resend" "[CUSTOMER]", "reenviar", Approver => |it, ask| it.resend(ask.author, &customer(it, ask)?);
+    "forget" "CUSTOMER", "esquecer olvidar", Owner => forget;
 
     "accept" "N [DAYS]", "aceitar aceptar", Approver => people::accept;
     "admit" "GUEST", "admitir", Owner => people::admit;
@@ -46,7 +47,7 @@ pub const COMMANDS: &[ChatCommand] = commands! {
     "config" "[KEY] [VALUE…]", "", Owner => config;
 
     "join" "", "entrar", Guest => people::id;
-    "leave" "", "sair salir", Guest => people::leave;
+    "leave" "[NAME]", "sair salir", Guest => people::leave;
     "id" "", "", Guest => people::id;
     "help" "", "ajuda ayuda", Guest => help;
 };
@@ -78,7 +79,8 @@ fn stop(decision: &mut Decision<'_>, request: &Request<'_>) -> Result<Phrase, Re
 fn open(decision: &mut Decision<'_>, request: &Request<'_>) -> Result<Phrase, Refusal> {
     let id = request.words[0].split_whitespace().collect::<Vec<_>>().join("-").parse()?;
     decision.open(&id)?;
-    Ok(phrase!("opened", conversation = &id))
+    let stays = decision.origin.is_some().then(|| phrase!("chat-stays", conversation = &id));
+    Ok(phrase!("opened", conversation = &id).and(stays))
 }
 
 fn customer(decision: &Decision<'_>, request: &Request<'_>) -> Result<ConversationId, Refusal> {
@@ -101,11 +103,15 @@ fn history(decision: &mut Decision<'_>, request: &Request<'_>) -> Result<Phrase,
 }
 
 fn reply(decision: &mut Decision<'_>, request: &Request<'_>) -> Result<Phrase, Refusal> {
-    let conversation = customer(decision, request)?;
     // As in `/reply Cleo will call you`, where the name was left out.
-    if conversation != *request.conversation && decision.room.customer_of(request.conversation).is_some() {
-        return Err(phrase!("reply-to-another", here = request.conversation, named = &conversation).into());
+    if decision
+        .room
+        .customer_of(request.conversation)
+        .is_some_and(|here| request.words[0].parse().as_ref() != Ok(here))
+    {
+        return Err(phrase!("reply-to-another", here = request.conversation).into());
     }
+    let conversation = customer(decision, request)?;
     if request.word(1).is_none() && request.files.is_empty() {
         return Err(Refusal::Empty);
     }
@@ -120,15 +126,24 @@ fn reply(decision: &mut Decision<'_>, request: &Request<'_>) -> Result<Phrase, R
 fn handle(decision: &mut Decision<'_>, request: &Request<'_>, how: Handling) -> Result<Phrase, Refusal> {
     let customer = &customer(decision, request)?;
     decision.room.require_answering(request.author)?;
-    if how == Handling::Released && decision.room.case(customer).is_none_or(|case| case.taken_by.is_none()) {
+    let taken_by = decision.room.case(customer).and_then(|case| case.taken_by.clone());
+    if how == Handling::Released && taken_by.is_none() {
         return Err(phrase!("not-taken", customer = customer).into());
     }
     decision.handle(request.author, customer, how);
     Ok(match how {
-        Handling::Taken => phrase!("you-took", customer = customer),
+        Handling::Taken => phrase!("you-took", customer = customer)
+            .and(taken_by.filter(|by| by != request.author).map(|by| phrase!("was-with", by = &by))),
         Handling::Released => phrase!("you-released", customer = customer),
         Handling::Closed => phrase!("you-closed", customer = customer),
     })
+}
+
+fn forget(decision: &mut Decision<'_>, request: &Request<'_>) -> Result<Phrase, Refusal> {
+    let customer = request.words[0].parse()?;
+    let copies = decision.room.copies_of(&customer).into_iter().map(|copy| Phrase::from("-").and(copy));
+    decision.forget(request.author, &customer)?;
+    Ok(Phrase::join("\n", [phrase!("you-forgot", customer = &customer)].into_iter().chain(copies)))
 }
 
 fn config(decision: &mut Decision<'_>, request: &Request<'_>) -> Result<Phrase, Refusal> {

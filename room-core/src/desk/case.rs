@@ -7,6 +7,7 @@ use crate::access::Audience;
 use crate::answers::Entry;
 use crate::approval::{Approval, ApprovalKind, Subject, Wording};
 use crate::chat::Form;
+use crate::outbox::Parcel;
 use crate::room::Decision;
 use crate::turn::{Call, Turn};
 use crate::{
@@ -73,7 +74,7 @@ impl Decision<'_> {
         });
         if let Some(greeting) = greeting.filter(|_| is_first && form == Form::Message) {
             let event = self.say(self.room.place_for_customer(conversation), Fact::Greeted, greeting);
-            self.send_to_customer(conversation, event, None);
+            self.send_to_customer(conversation, event, Parcel::Plain);
         }
         self.draft_if_due(conversation);
     }
@@ -144,7 +145,13 @@ impl Decision<'_> {
             return Ok(None);
         }
         let asked: Vec<_> = words.iter().map(|seq| self.read(*seq)).collect::<Result<_, _>>()?;
-        let asked: Vec<&str> = asked.iter().flat_map(|event| event.text().split_whitespace()).collect();
+        // Of a burst, the last question, or else the most that they said at once.
+        let question = asked
+            .iter()
+            .rfind(|it| it.text().contains('?'))
+            .or(asked.iter().max_by_key(|it| it.text().len()));
+        let asked: Vec<&str> =
+            question.into_iter().flat_map(|event| event.text().split_whitespace()).collect();
         let heading: String = asked.join(" ").chars().take(MAX_QUESTION_CHARS).collect();
         let entry = Entry { heading, questions: Vec::new(), answer: answer.into() };
         Ok((!asked.is_empty()).then(|| entry.markdown().trim().into()))
@@ -205,7 +212,8 @@ impl Decision<'_> {
         let waited = self.room.wait(&conversation).map_or(self.now, |wait| wait.since);
         let fact = Fact::Answered { by: by.clone(), is_edited };
         let event = self.record(place, fact, Some(text.into()), files);
-        self.send_to_customer(&conversation, event, Some(waited));
+        let is_literal = is_edited.is_none() && self.origin.is_some();
+        self.send_to_customer(&conversation, event, Parcel::Reply { waited, is_literal });
     }
 
     pub(crate) fn handle(&mut self, by: &ParticipantId, conversation: &ConversationId, how: Handling) {

@@ -26,13 +26,14 @@ impl Decision<'_> {
     pub(crate) fn forget(&mut self, by: &ParticipantId, customer: &ParticipantId) -> Result<(), Refusal> {
         self.room.role(by)?.require(Role::Owner, phrase!("to-forget"))?;
         let conversation = &ConversationId::of(customer);
-        self.room.customer_conversation(Some(customer), conversation)?;
+        // No other name is offered: that would be a suggestion to erase someone else.
+        self.room.customer_of(conversation).ok_or(phrase!("unknown-customer", name = customer))?;
 
         self.supersede(by, |it| it.place.conversation.as_ref() == Some(conversation));
         self.stop(by, |turn| turn.conversation == *conversation);
         self.drop_deliveries(|it| it.conversation.as_ref() == Some(conversation) && !it.withdraws_a_card());
         if self.room.role(customer) == Ok(Role::Customer) {
-            self.emit(self.room.place(conversation), Fact::Removed { person: customer.clone() });
+            self.emit(Audience::internal(), Fact::CredentialsRevoked { person: customer.clone() });
         }
         self.emit(self.room.place(conversation), Fact::Forgotten { by: by.clone() });
         self.owe(Place::at(conversation, Audience::internal()), Chore::Erase, None);

@@ -61,7 +61,7 @@ impl Room {
         let drafts = self.pending().filter(|it| it.proposal.subject.kind() == ApprovalKind::Draft);
         let drafted = drafts.filter_map(|it| Some((it.place.conversation.as_ref()?, it.at, None)));
         unanswered.chain(drafted).chain(self.deliveries().filter_map(|it| match it.order.parcel {
-            Parcel::Reply { waited } => Some((it.conversation.as_ref()?, waited, Some(it.status))),
+            Parcel::Reply { waited, .. } => Some((it.conversation.as_ref()?, waited, Some(it.status))),
             _ => None,
         }))
     }

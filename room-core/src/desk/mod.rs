@@ -173,6 +173,14 @@ impl Room {
         self.case(conversation)?.wait.as_ref()
     }
 
+    /// A customer whom this person has taken over, and who awaits their answer.
+    pub(crate) fn waiting_for(&self, person: &ParticipantId) -> Option<&ConversationId> {
+        let mut cases = self.state.desk.cases.iter();
+        cases
+            .find(|(_, case)| case.wait.is_some() && case.taken_by.as_ref() == Some(person))
+            .map(|(id, _)| id)
+    }
+
     /// Whether this agent's replies here are drafts for a customer.
     pub fn drafts(&self, agent: &ParticipantId, conversation: &ConversationId) -> bool {
         self.settings.route(Role::Customer) == Some(agent)

@@ -34,8 +34,9 @@ pub struct Order {
 pub enum Parcel {
     /// The event, with its speaker's name in front.
     Message,
-    /// The event's text and files alone, to a customer who has waited for them since then.
-    Reply { waited: Timestamp },
+    /// The event's text and files alone, to a customer who has waited for them since then. What a person typed on
+    /// Telegram `is_literal`: they saw no preview of it as Markdown.
+    Reply { waited: Timestamp, is_literal: bool },
     /// The event's text alone.
     Plain,
     /// An approval, with buttons.
@@ -68,6 +69,8 @@ pub struct Delivery {
     /// A long text goes in parts, and each file is one more.
     pub parts_sent: usize,
     queued: Timestamp,
+    /// Whether it is a reply, and another was given while it was parked.
+    is_overtaken: bool,
 }
 
 impl Delivery {
@@ -122,8 +125,16 @@ impl Outbox {
                     status: Status::Queued,
                     parts_sent: 0,
                     queued: event.at,
+                    is_overtaken: false,
                 };
                 self.deliveries.insert(id, delivery);
+            }
+            Fact::Answered { .. } => {
+                let earlier = self
+                    .deliveries
+                    .values_mut()
+                    .filter(|it| it.is_reply() && it.conversation == event.place.conversation);
+                earlier.filter(|it| it.status == Status::Parked).for_each(|it| it.is_overtaken = true);
             }
             Fact::Dispatched { delivery } => {
                 self.deliveries.entry(*delivery).and_modify(|it| it.status = Status::Sending);

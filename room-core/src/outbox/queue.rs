@@ -1,7 +1,5 @@
 //! How much may wait for a chat. One takes about a message a second, so a flood would bury the cards.
 
-use jiff::Timestamp;
-
 use super::{Delivery, Order, Parcel, Status};
 use crate::access::Audience;
 use crate::bot::{Account, Chat};
@@ -84,15 +82,9 @@ impl Decision<'_> {
         }
     }
 
-    /// `waited` makes it a reply, which ends a wait. A customer who is not on Telegram reads the event itself.
-    pub(crate) fn send_to_customer(
-        &mut self,
-        conversation: &ConversationId,
-        event: Seq,
-        waited: Option<Timestamp>,
-    ) {
+    /// A customer who is not on Telegram reads the event itself.
+    pub(crate) fn send_to_customer(&mut self, conversation: &ConversationId, event: Seq, parcel: Parcel) {
         if let Some(account) = self.room.customer_of(conversation).and_then(ParticipantId::account) {
-            let parcel = waited.map_or(Parcel::Plain, |waited| Parcel::Reply { waited });
             self.queue(
                 &self.room.place(conversation),
                 Order { chat: account.into(), parcel, event, audience: None },

@@ -82,7 +82,12 @@ impl Decision<'_> {
             Fact::Ended { outcome: Outcome::Silent, .. } => !is_in_wait && place.parent == place.round,
             // Otherwise its card says so.
             Fact::Answered { is_edited, .. } => *is_edited != Some(false),
-            Fact::Posted { .. } | Fact::Replied { .. } | Fact::Handled { .. } | Fact::Ticketed { .. } => true,
+            // Otherwise they have turned out to be a colleague, and would be told of their own case.
+            Fact::Handled { .. } => {
+                let account = conversation.and_then(|id| self.room.customer_of(id)?.account());
+                !self.room.accounts().any(|(linked, _)| Some(linked) == account)
+            }
+            Fact::Posted { .. } | Fact::Replied { .. } | Fact::Ticketed { .. } => true,
             _ => false,
         };
         is_told.then(|| (Parcel::Message, *seq, place.audience.clone()))

@@ -32,6 +32,11 @@ impl Decision<'_> {
             Report::Held => Some(phrase!("delivery-held")),
         };
         let has_arrived = matches!(report, Report::Sent { is_last: true, .. });
+        let fate = if matches!(report, Report::Blocked | Report::Refused(_)) {
+            phrase!("fate-lost")
+        } else {
+            phrase!("fate-unknown")
+        };
         let is_blocked = report == Report::Blocked;
         let desk =
             delivery.conversation.as_ref().filter(|_| delivery.is_reply()).map(|id| self.room.place(id));
@@ -49,7 +54,7 @@ impl Decision<'_> {
             self.notice(
                 place,
                 NoticeKind::Failure,
-                &phrase!("reply-in-doubt", customer = customer, trouble = trouble),
+                &phrase!("reply-in-doubt", customer = customer, fate = fate, trouble = trouble),
             );
         } else if is_blocked {
             self.lose_chat(chat.id);
@@ -98,12 +103,17 @@ impl Decision<'_> {
         conversation: &ConversationId,
     ) -> Result<Phrase, Refusal> {
         self.room.require_answering(by)?;
-        let parked = self.room.deliveries().filter(|it| is_parked_in(it, conversation));
-        let parked: Vec<Seq> = parked.map(|it| it.id).collect();
-        if parked.is_empty() {
-            return Err(phrase!("nothing-to-resend", customer = conversation).into());
+        let (overtaken, latest): (Vec<_>, Vec<_>) = self
+            .room
+            .deliveries()
+            .filter(|it| is_parked_in(it, conversation))
+            .cloned()
+            .partition(|it| it.is_overtaken);
+        match (latest.is_empty(), overtaken.is_empty()) {
+            (true, true) => return Err(phrase!("nothing-to-resend", customer = conversation).into()),
+            (true, false) => return Err(phrase!("reply-overtaken", customer = conversation).into()),
+            (false, _) => latest.iter().for_each(|it| self.report(it.id, Report::Later)),
         }
-        parked.into_iter().for_each(|id| self.report(id, Report::Later));
         Ok(phrase!("you-resent", customer = conversation))
     }
 }

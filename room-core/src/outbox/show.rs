@@ -44,6 +44,13 @@ impl Decision<'_> {
                 self.show_case(chat, &waiter.conversation);
             }
         }
+        let tickets = self.room.tickets().into_iter().map(|(id, ticket)| (self.room.place(id), ticket.seq));
+        for (place, event) in tickets.take(SHOWN_AGAIN).collect::<Vec<_>>() {
+            self.queue_if_room(
+                &place,
+                Order { chat, parcel: Parcel::Message, event, audience: Some(place.audience.clone()) },
+            );
+        }
         let others = self.room.pending().filter(|it| {
             audiences.includes(&it.place.audience) && it.proposal.subject.kind() != ApprovalKind::Draft
         });

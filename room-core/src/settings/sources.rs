@@ -209,7 +209,7 @@ pub(super) fn reword(message: &str) -> String {
                 ("u16", "a whole number from 0 to 65535"),
                 ("u32", "a whole number, 0 or more"),
                 ("u64", "a whole number, 0 or more"),
-                ("f64", "a number"),
+                ("f64", "a number, such as 2.50"),
                 ("a sequence", "a list, such as [\"one\", \"two\"]"),
             ];
             return plainer.iter().fold(message.into(), |text: String, (from, to)| text.replace(from, to));

@@ -13,7 +13,7 @@ fn a_draft_reaches_the_customer_only_when_approved_and_then_once() {
 
     world.approve("ana", 1, None).unwrap();
     let second = world.approve("owner", 1, None).unwrap_err().to_string();
-    assert_eq!(second, "Nothing was done: approval 1 is closed (approved by ana).");
+    assert_eq!(second, "Nothing was done. Approval 1: approved by ana.");
     assert_eq!(world.deliver(42), ["We are."]);
     assert_eq!(world.told(APPROVER), "card 1 is Approved");
     assert_eq!(world.deliver(OWNER), NOTHING, "a card that was not out yet is not sent");
@@ -104,4 +104,21 @@ fn a_draft_expires_on_time_whether_or_not_a_tick_has_come() {
     assert!(world.approve("ana", 1, None).unwrap_err().to_string().contains("expired"));
     world.pass(0);
     assert_eq!((world.pending(), world.inbox()), (vec![], vec!["tg-42: no draft".into()]));
+}
+
+#[test]
+fn the_entry_offered_has_the_question_and_not_the_chatter() {
+    let mut world = World::desk("");
+    world.text(42, "hi");
+    world.text(42, "Open on Sunday?");
+    world.drafted(42, "thanks a lot in advance", "No.");
+    assert_eq!(
+        world
+            .approve("ana", 1, Some("Yes."))
+            .unwrap()
+            .iter()
+            .filter(|it| it.text().starts_with("## Open on Sunday?\n"))
+            .count(),
+        1
+    );
 }

@@ -120,7 +120,7 @@ fn a_colleague_who_came_as_a_customer_is_promoted() {
         let mut world = World::desk("");
         world.drafted(42, "Hi, it is me", "Hello.");
         world.say(command);
-        assert!(world.deliver(42)[0].contains(&format!("`{name}` (approver)")));
+        assert!(world.told(42).contains(&format!("`{name}` here, as approver")));
         assert_eq!((world.pending().len(), world.inbox().len()), (0, 0));
         assert_eq!(posted(&world.text(42, "Morning")).unwrap().1, "shared/general/");
         world.drafted(43, "Hi", "Hello.");
@@ -134,6 +134,9 @@ fn a_removed_customer_is_ignored_until_that_is_undone() {
     let mut world = World::desk("");
     world.text(42, "spam");
     world.say("/remove tg-42");
+    world.say("/forget tg-42");
+    let chore = world.room.chores().next().unwrap().id;
+    world.decide(Command::FinishChore { chore, result: Ok("".into()) }).unwrap();
     assert_eq!(world.text(42, "spam"), []);
     world.say("/role tg-42 customer");
     assert_eq!(called(&world.text(42, "sorry")), "claude");
@@ -195,4 +198,46 @@ fn an_edit_is_not_greeted_and_one_that_changes_nothing_does_nothing() {
     assert_eq!(refer(&mut world, 42, Refers::Edit(Some(message)), "Hours?"), []);
     refer(&mut world, 42, Refers::Edit(Some(message)), "Prices?");
     assert_eq!((world.deliver(42), world.inbox().len()), (vec!["Hi!".into()], 1));
+}
+
+#[test]
+fn a_phone_says_when_words_stay_with_the_team() {
+    let mut world = World::desk("");
+    let card = world.drafted(42, "Hi", "Hello.");
+    world.text(APPROVER, "/take tg-42");
+    world.deliver(APPROVER);
+    world.text(APPROVER, "Hello, how can I help?");
+    assert!(world.told(APPROVER).starts_with("That went to the team"));
+    refer(&mut world, APPROVER, Refers::Reply(Some(card)), "Hello again");
+    assert!(world.told(APPROVER).starts_with("Saved as a private note"));
+    refer(&mut world, APPROVER, Refers::Reply(Some(card)), "/reply Your order ships today");
+    assert!(world.told(APPROVER).ends_with("`/reply tg-42 TEXT`."));
+}
+
+#[test]
+fn a_command_in_reply_to_a_card_needs_no_number() {
+    let mut world = World::desk("");
+    let card = world.drafted(42, "Hi", "Hello.");
+    refer(&mut world, APPROVER, Refers::Reply(Some(card)), "/approve looks good");
+    refer(&mut world, APPROVER, Refers::Reply(Some(card)), "/editar 10 to 14.");
+    let card = world.room.pending().last().unwrap().seq;
+    refer(&mut world, APPROVER, Refers::Reply(Some(card)), "/approve");
+    assert_eq!(world.deliver(42), ["10 to 14."]);
+}
+
+#[test]
+fn a_colleague_leaves_only_on_purpose_and_can_be_linked_again() {
+    let mut world = World::desk("language = 'pt'");
+    world.say("/papel tg-2 aprovador bia");
+    world.deliver(APPROVER);
+    world.text(APPROVER, "/sair");
+    world.text(APPROVER, "/histórico a b");
+    let [leaving, usage] = &world.deliver(APPROVER)[..] else { panic!() };
+    assert!(leaving.ends_with("`/sair bia`.") && usage.ends_with("`/historico [CLIENTE]`."));
+    world.say("/revoke bia");
+    world.text(APPROVER, "It is me");
+    world.say("/role tg-2 approver bia");
+    assert_eq!((world.room.person_of(Account(APPROVER)), world.inbox().len()), (Some(id("bia")), 0));
+    world.text(APPROVER, "/sair bia");
+    assert!(world.room.role(&id("bia")).is_err());
 }

@@ -256,3 +256,12 @@ fn slips_of_the_hand_send_nothing_and_lose_nothing() {
     world.reply("claude", "Asked for.");
     assert_eq!((called(&world.say("/release tg-42")), world.pending()), ("".into(), vec![3]));
 }
+
+#[test]
+fn the_phones_hear_of_a_voice_note_that_the_agent_could_not() {
+    let mut world = World::desk("telegram.transcribe = ['stt']");
+    world.receive(Inbound { files: voice(), ..inbound(42, "") });
+    let chore = world.room.chores().next().unwrap().id;
+    world.decide(Command::FinishChore { chore, result: Err("it failed.".into()) }).unwrap();
+    assert_eq!(world.deliver(APPROVER)[1], "The voice note could not be transcribed: it failed.");
+}

@@ -7,7 +7,7 @@ fn with_guest(accept: &str) -> World {
     let mut world = World::with_bot("limits.guest_daily = 1");
     world.text(9, "/entrar");
     world.say(accept);
-    assert!(world.deliver(9)[1].contains("`zoe` (guest)"));
+    assert!(world.deliver(9)[1].contains("`zoe` here, as guest"));
     world
 }
 

@@ -70,6 +70,9 @@ fn closing_ends_the_doubt_and_a_new_reply_does_not() {
     world.restart();
     world.say("/reply tg-42 Something else.");
     assert_eq!((world.deliver(42), world.inbox().len()), (vec!["Something else.".into()], 1));
+    assert!(
+        world.post("owner", "general", "/resend tg-42").unwrap_err().to_string().contains("a newer reply")
+    );
     world.say("/close tg-42");
     assert_eq!((world.room.next_deadline(), world.inbox().len(), world.deliver(42).len()), (None, 0, 0));
 }

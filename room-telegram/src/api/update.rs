@@ -118,6 +118,9 @@ fn what(update: &Value, bot_id: i64) -> Option<What> {
 
 fn message(message: &Value, bot_id: i64) -> Option<Message> {
     let (text, file) = content::read(message)?;
+    // The part of an earlier message that its sender picked. Before a command it would make that plain text.
+    let quote = message["quote"]["text"].as_str().filter(|_| !text.starts_with('/'));
+    let text = quote.map_or(text.clone(), |quote| format!("> {}\n\n{text}", quote.replace('\n', "\n> ")));
     let to = place(message)?;
     // Every message in a topic is given as a reply to the one that opened the topic.
     let replied = &message["reply_to_message"];

@@ -3,7 +3,6 @@
 
 mod card;
 
-use room_core::access::Audiences;
 use room_core::api::Records;
 use room_core::chat::Form;
 use room_core::desk::Handling;
@@ -16,7 +15,7 @@ use room_runtime::{Courier, Error};
 use crate::api::{Button, FileKind};
 use crate::text::Text;
 
-const HISTORY_MESSAGES: usize = 40;
+const HISTORY_EVENTS: usize = 80;
 
 pub(crate) struct Drawn {
     /// None at all if there is nothing left to say.
@@ -48,8 +47,8 @@ struct Pen<'a> {
 pub(crate) async fn draw(courier: &Courier, delivery: &Delivery) -> Result<Drawn, Error> {
     let history = match (&delivery.order.parcel, &delivery.conversation) {
         (Parcel::History, Some(id)) => {
-            let seen: Audiences = courier.read(|room| room.seen_by_customer(id));
-            courier.events(Query::latest(seen, id.clone(), Shelf::Chat, HISTORY_MESSAGES)).await?
+            let seen = courier.read(|room| room.agent_audiences(id));
+            courier.events(Query::latest(seen, id.clone(), Shelf::Chat, HISTORY_EVENTS)).await?
         }
         _ => Vec::new(),
     };
@@ -79,6 +78,9 @@ impl Pen<'_> {
         let event = self.records.get(order.event);
         let parts = match &order.parcel {
             Parcel::Message => event.map(|event| with_files(self.message(event), &event.files)),
+            Parcel::Reply { is_literal: true, .. } => {
+                event.map(|event| with_files(Text::default().plain(event.text()), &event.files))
+            }
             Parcel::Reply { .. } | Parcel::Plain => {
                 event.map(|event| with_files(Text::default().markdown(event.text()), &event.files))
             }
@@ -161,9 +163,8 @@ impl Pen<'_> {
     }
 
     fn file(&self, file: &Attachment) -> String {
-        format!("📎 {} {}", file.name, file.lost.map(|loss| self.say(loss.into())).unwrap_or_default())
-            .trim_end()
-            .into()
+        let lost = file.lost.map(|_| format!(" ({})", self.say(phrase!("file-not-kept"))));
+        format!("📎 {}{}", file.name, lost.unwrap_or_default())
     }
 
     /// A customer's messages, as one quotation.
@@ -194,6 +195,9 @@ impl Pen<'_> {
             Text::default().bold(&self.say(phrase!("is-waiting", customer = self.customer(id)))).plain("\n");
         let earlier = self.earlier((wait.count as usize).saturating_sub(wait.words.len()));
         let mut text = title.then(earlier).then(self.words(&self.records.words(&wait.words))).plain("\n");
+        if let Some(by) = self.room.case(id).and_then(|case| case.taken_by.as_ref()) {
+            text = text.plain(&self.say(phrase!("taken-by", by = by))).plain("\n");
+        }
         if let Some(trouble) = wait.trouble.and_then(|seq| self.records.get(seq)) {
             text = text.markdown(trouble.text()).plain("\n");
         }
@@ -203,15 +207,22 @@ impl Pen<'_> {
     fn history(&self, id: &ConversationId, events: &[Event]) -> Text {
         let heading = Text::default().bold(&self.say(phrase!("history-of", customer = self.customer(id))));
         events.iter().fold(heading, |text, event| {
-            let time = self.room.settings().zone().to_datetime(event.at).strftime("%F %R").to_string();
-            let text = text.plain("\n").italic(&time);
-            match &event.fact {
-                Fact::Posted { .. } => text.plain("\n").then(self.words(api::Event::of(event).as_slice())),
-                other => text
-                    .plain(" ")
-                    .then(speaker(other.speaker().map_or("room", |by| by)))
-                    .markdown(event.text()),
-            }
+            let said = |who: &str| speaker(who).markdown(event.text());
+            let (label, words) = match &event.fact {
+                Fact::Posted { role: Role::Customer, .. } => {
+                    (id.into(), self.words(api::Event::of(event).as_slice()))
+                }
+                Fact::Posted { author, .. } | Fact::Replied { agent: author, .. } => {
+                    (phrase!("label-note"), said(author))
+                }
+                Fact::Answered { by, .. } => (phrase!("label-sent"), said(by)),
+                Fact::Ticketed { id, agent } => {
+                    (phrase!("ticket-opened", id = *id, agent = agent), Text::default().plain(event.text()))
+                }
+                _ => return text,
+            };
+            let time = self.room.settings().zone().to_datetime(event.at).strftime("%F %R");
+            text.plain("\n").italic(&format!("{time} · {}", self.say(label))).plain("\n").then(words)
         })
     }
 }

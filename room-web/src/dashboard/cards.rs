@@ -90,7 +90,7 @@ pub fn outcome(
         Verdict::Superseded if conversation.is_some_and(|it| *it == by) => {
             format!("{title} is out of date: the customer wrote again")
         }
-        Verdict::Superseded => format!("{title} was superseded by something newer from {by}"),
+        Verdict::Superseded => format!("{title} was superseded ({by})"),
         Verdict::Expired => format!("{title} expired"),
     }
 }
