@@ -267,3 +267,12 @@ test("the owner signs in with the password", async (t) => {
   await page.keyboard.press("Enter");
   await page.waitForSelector("#room[data-you=owner] #connection.live");
 });
+
+test("a card hides none of the customer's last words, and counts those before them", async (t) => {
+  const { page, asks } = await desk(t);
+  await page.setViewportSize({ width: 390, height: 800 });
+  for (let number = 1; number <= 12; number++) await asks("cleo", `line ${number}`, number);
+  const words = page.locator("#card-12 .words");
+  assert.match(await words.innerText(), /2 earlier messages\s+line 3\s.*line 12$/s);
+  assert(await words.evaluate((it) => it.scrollHeight <= it.clientHeight));
+});
