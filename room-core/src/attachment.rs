@@ -8,6 +8,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use crate::access::Audience;
+use crate::id::is_plain;
 use crate::room::Decision;
 use crate::{Event, Fact, ParticipantId, Phrase, Refusal, Role, Room, phrase};
 
@@ -92,8 +93,6 @@ impl From<Loss> for Phrase {
 
 /// The last part of a path, with nothing that could disguise it or break out of a line.
 fn tidy(name: &str) -> String {
-    let is_plain =
-        |c: &char| !c.is_control() && !matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
     let name: Vec<char> =
         name.rsplit(['/', '\\']).next().unwrap_or_default().chars().filter(is_plain).collect();
     let name: String = name[name.len().saturating_sub(MAX_NAME_CHARS)..].iter().collect();

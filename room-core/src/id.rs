@@ -50,6 +50,11 @@ pub(crate) fn is_name_char(c: char) -> bool {
     c.is_alphanumeric() || matches!(c, '-' | '_')
 }
 
+/// Whether a character of a label from outside can neither break its line nor turn it round.
+pub(crate) fn is_plain(c: &char) -> bool {
+    !c.is_control() && !matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
 /// The one spelling under which names are compared.
 pub(crate) fn fold(text: &str) -> String {
     text.nfkc().flat_map(char::to_lowercase).collect()

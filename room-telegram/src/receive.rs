@@ -65,7 +65,7 @@ async fn refers(context: &Context, message: &Message) -> Result<Refers, Error> {
         return Ok(Refers::Reply(Some(album)));
     }
     Ok(match message.reply_to {
-        Some(reply) => Refers::Reply(context.room.find(context.name(message.to.chat, reply.id)).await?),
+        Some(reply) => Refers::Reply(context.room.find(context.name(message.to.chat, reply)).await?),
         None => Refers::Nothing,
     })
 }

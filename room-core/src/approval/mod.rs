@@ -124,6 +124,13 @@ pub struct Approval {
     pub ruling: Option<Ruling>,
 }
 
+impl Approval {
+    /// The customer's conversation, if this is a draft.
+    pub(crate) fn draft_for(&self) -> Option<&ConversationId> {
+        self.place.conversation.as_ref().filter(|_| self.proposal.subject.kind() == ApprovalKind::Draft)
+    }
+}
+
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Approvals {
     last: ApprovalId,
@@ -170,10 +177,7 @@ impl Room {
 
     /// A conversation has one at most.
     pub fn draft_in(&self, conversation: &ConversationId) -> Option<&Approval> {
-        self.pending().find(|it| {
-            it.proposal.subject.kind() == ApprovalKind::Draft
-                && it.place.conversation.as_ref() == Some(conversation)
-        })
+        self.pending().find(|it| it.draft_for() == Some(conversation))
     }
 
     /// The least role that decides this kind.

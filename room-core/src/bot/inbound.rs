@@ -6,6 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::{Account, Chat, View};
 use crate::access::Audience;
 use crate::chat;
+use crate::id::is_plain;
 use crate::room::Decision;
 use crate::settings::Strangers;
 use crate::{
@@ -52,8 +53,6 @@ pub(crate) struct Origin {
 impl Sender {
     /// How they call themselves, on one line.
     pub(super) fn label(&self) -> String {
-        let is_plain =
-            |c: &char| !c.is_control() && !matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
         let name: String = self.name.chars().filter(is_plain).take(MAX_LABEL_CHARS).collect();
         self.username.as_ref().map_or(name.clone(), |username| format!("{name} @{username}"))
     }

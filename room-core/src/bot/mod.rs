@@ -20,7 +20,7 @@ use crate::{ConversationId, Event, Fact, NoticeKind, ParticipantId, Place, Refus
 /// How long Telegram keeps an update that nobody has fetched.
 const RETENTION: SignedDuration = SignedDuration::from_hours(24);
 /// How often the log notes that the bot is listening.
-pub const LISTENING_NOTED_EVERY: SignedDuration = SignedDuration::from_mins(30);
+const LISTENING_NOTED_EVERY: SignedDuration = SignedDuration::from_mins(30);
 
 /// A Telegram user's id.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -116,7 +116,7 @@ impl Decision<'_> {
     }
 
     pub(crate) fn draft(&mut self, turn: &Turn, text: &str, sources: Vec<String>) {
-        self.supersede(&turn.agent, |it| is_draft_in(it, &turn.conversation));
+        self.supersede(&turn.agent, |it| it.draft_for() == Some(&turn.conversation));
         let wait = self.room.wait(&turn.conversation);
         let (words, count) = wait.map(|wait| (wait.words.clone(), wait.count)).unwrap_or_default();
         // An event of their own, as headings can come from a customer's words, and must be erasable.
@@ -128,7 +128,7 @@ impl Decision<'_> {
 
     /// Ends the pending draft, and any that is being written.
     fn void_drafts(&mut self, by: &ParticipantId, conversation: &ConversationId, reason: &Phrase) {
-        self.supersede(by, |it| is_draft_in(it, conversation));
+        self.supersede(by, |it| it.draft_for() == Some(conversation));
         let drafter = self.room.settings.route(Role::Customer).cloned();
         self.stop_because(
             |_| reason.clone(),
@@ -254,9 +254,4 @@ impl Decision<'_> {
         self.say(turn.place(), Fact::Ticketed { id, agent: turn.agent.clone() }, text);
         Ok(())
     }
-}
-
-fn is_draft_in(approval: &Approval, conversation: &ConversationId) -> bool {
-    approval.proposal.subject.kind() == ApprovalKind::Draft
-        && approval.place.conversation.as_ref() == Some(conversation)
 }

@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::Ticket;
-use crate::approval::{ApprovalId, ApprovalKind};
+use crate::approval::ApprovalId;
 use crate::outbox::{Parcel, Status};
 use crate::{ConversationId, ParticipantId, Phrase, Room, phrase};
 
@@ -58,8 +58,7 @@ impl Room {
     pub(super) fn waits(&self) -> impl Iterator<Item = (&ConversationId, Timestamp, Option<Status>)> {
         let cases = self.state.desk.cases.iter();
         let unanswered = cases.filter_map(|(id, case)| Some((id, case.wait.as_ref()?.since, None)));
-        let drafts = self.pending().filter(|it| it.proposal.subject.kind() == ApprovalKind::Draft);
-        let drafted = drafts.filter_map(|it| Some((it.place.conversation.as_ref()?, it.at, None)));
+        let drafted = self.pending().filter_map(|it| Some((it.draft_for()?, it.at, None)));
         unanswered.chain(drafted).chain(self.deliveries().filter_map(|it| match it.order.parcel {
             Parcel::Reply { waited, .. } => Some((it.conversation.as_ref()?, waited, Some(it.status))),
             _ => None,
@@ -69,9 +68,8 @@ impl Room {
     /// Those who have waited longest, first, and how many more there are. First-day customers have `limit`
     /// places and the others as many, so that a flood of strangers hides nobody else.
     pub fn waiting(&self, limit: usize, now: Timestamp) -> (Vec<Waiter>, usize) {
-        let drafts = self.pending().filter(|it| it.proposal.subject.kind() == ApprovalKind::Draft);
         let drafts: BTreeMap<_, _> =
-            drafts.filter_map(|it| Some((it.place.conversation.as_ref()?, it.proposal.id))).collect();
+            self.pending().filter_map(|it| Some((it.draft_for()?, it.proposal.id))).collect();
         let mut waits: BTreeMap<&ConversationId, (Timestamp, Option<Status>)> = BTreeMap::new();
         for (id, since, status) in self.waits() {
             let wait = waits.entry(id).or_insert((since, status));

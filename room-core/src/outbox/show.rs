@@ -1,7 +1,7 @@
 //! What the desk shows on a phone beyond the flow of events.
 
 use super::{Order, Parcel, Status};
-use crate::approval::{Approval, ApprovalKind};
+use crate::approval::Approval;
 use crate::bot::Chat;
 use crate::desk::Stage;
 use crate::room::Decision;
@@ -51,9 +51,10 @@ impl Decision<'_> {
                 Order { chat, parcel: Parcel::Message, event, audience: Some(place.audience.clone()) },
             );
         }
-        let others = self.room.pending().filter(|it| {
-            audiences.includes(&it.place.audience) && it.proposal.subject.kind() != ApprovalKind::Draft
-        });
+        let others = self
+            .room
+            .pending()
+            .filter(|it| audiences.includes(&it.place.audience) && it.draft_for().is_none());
         for approval in others.take(SHOWN_AGAIN).cloned().collect::<Vec<_>>() {
             self.show_card(chat, &approval);
         }

@@ -4,16 +4,16 @@ use serde_json::Value;
 
 use super::markup;
 
-/// Each kind of file, with the name and media type for one that comes without. An animation is also given
+/// Each kind of file, with the name for one that comes without. An animation is also given
 /// as a document, so it comes first.
-const FILES: [(&str, &str, Option<&str>); 7] = [
-    ("photo", "photo.jpg", Some("image/jpeg")),
-    ("animation", "animation.mp4", None),
-    ("document", "document", None),
-    ("voice", "voice.ogg", Some("audio/ogg")),
-    ("audio", "audio", None),
-    ("video", "video.mp4", None),
-    ("video_note", "video_note.mp4", Some("video/mp4")),
+const FILES: [(&str, &str); 7] = [
+    ("photo", "photo.jpg"),
+    ("animation", "animation.mp4"),
+    ("document", "document"),
+    ("voice", "voice.ogg"),
+    ("audio", "audio"),
+    ("video", "video.mp4"),
+    ("video_note", "video_note.mp4"),
 ];
 
 /// How the fields begin that mark a service message, which nobody wrote.
@@ -36,9 +36,7 @@ pub struct File {
     pub id: String,
     /// As the sender chose it, so not safe as a path.
     pub name: String,
-    pub media_type: Option<String>,
     pub size: Option<u64>,
-    pub is_voice: bool,
 }
 
 /// `None` for a service message.
@@ -67,7 +65,7 @@ pub fn read(message: &Value) -> Option<(String, Option<File>)> {
 }
 
 fn file(message: &Value) -> Option<File> {
-    FILES.into_iter().find_map(|(kind, name, media_type)| {
+    FILES.into_iter().find_map(|(kind, name)| {
         let area = |size: &&Value| size["width"].as_u64()?.checked_mul(size["height"].as_u64()?);
         let file = match &message[kind] {
             Value::Array(sizes) => sizes.iter().max_by_key(area)?,
@@ -76,9 +74,7 @@ fn file(message: &Value) -> Option<File> {
         Some(File {
             id: file["file_id"].as_str()?.to_owned(),
             name: file["file_name"].as_str().unwrap_or(name).to_owned(),
-            media_type: file["mime_type"].as_str().or(media_type).map(String::from),
             size: file["file_size"].as_u64(),
-            is_voice: kind == "voice",
         })
     })
 }

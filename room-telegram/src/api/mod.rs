@@ -21,7 +21,7 @@ use teloxide_core::types::{BotCommand, BotCommandScope, ChatId, FileId};
 pub use content::File;
 pub use fault::Fault;
 pub use send::{Button, FileKind};
-pub use update::{Message, Press, Reply, Update, User, What};
+pub use update::{Message, Press, Update, User, What};
 use wire::{LARGEST_DOWNLOAD, Wire};
 
 /// Telegram ends a poll after this long, whatever was asked.
@@ -81,7 +81,7 @@ impl Api {
         let timeout = wait.min(LONGEST_POLL).as_secs_f64().ceil() as u64;
         let poll = Poll { offset, timeout, allowed_updates: update::KINDS };
         let batch: Vec<Box<RawValue>> = self.wire.call(&poll).await?;
-        Ok(batch.iter().filter_map(|json| Update::read(json.get(), self.bot_id())).collect())
+        Ok(batch.iter().filter_map(|json| Update::read(json.get())).collect())
     }
 
     pub async fn download(&self, file_id: &str) -> Result<Vec<u8>, Fault> {

@@ -47,65 +47,52 @@ pub struct User {
 pub struct Message {
     pub id: i32,
     pub to: To,
-    pub is_private: bool,
     /// `None` for anonymous admins and channels.
     pub from: Option<User>,
-    /// When it was first sent, as a Unix time.
-    pub date: i64,
     /// The text or caption, with links and code as Markdown. Other content is described in brackets.
     pub text: String,
     pub is_forwarded: bool,
-    pub reply_to: Option<Reply>,
+    pub reply_to: Option<i32>,
     pub file: Option<File>,
     /// The same for files that were sent together. Each comes as a message, and any of them may have the caption.
     pub album: Option<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Reply {
-    pub id: i32,
-    /// From this bot, and not from any other.
-    pub is_from_bot: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Press {
     pub id: String,
     pub from: User,
-    /// Where the button is, if Telegram says.
-    pub to: Option<To>,
-    pub is_private: bool,
     /// A changed client can send any data, not only a button's.
     pub data: String,
 }
 
 impl Update {
     /// `None` only if it has no id.
-    pub(super) fn read(json: &str, bot_id: i64) -> Option<Self> {
+    pub(super) fn read(json: &str) -> Option<Self> {
         #[derive(Deserialize)]
         struct Numbered {
             update_id: i64,
         }
         // Skipping the other fields works even where reading them does not, as with half a surrogate pair.
         let Numbered { update_id } = serde_json::from_str(json).ok()?;
-        let what = serde_json::from_str(json).ok().and_then(|update| what(&update, bot_id));
+        let what = serde_json::from_str(json).ok().and_then(|update| what(&update));
         Some(Self { id: update_id, what: what.unwrap_or(What::Other) })
     }
 }
 
-fn what(update: &Value, bot_id: i64) -> Option<What> {
+fn what(update: &Value) -> Option<What> {
     if let Some(new) = update.get("message") {
         let chat = new["chat"]["id"].as_i64()?;
         return match (new["migrate_from_chat_id"].as_i64(), new["migrate_to_chat_id"].as_i64()) {
             (Some(from), _) => Some(What::Moved { from, to: chat }),
             (_, Some(to)) => Some(What::Moved { from: chat, to }),
-            _ => message(new, bot_id).map(What::Message),
+            _ => message(new).map(What::Message),
         };
     }
     if let Some(edited) = update.get("edited_message") {
         // A live location is edited every few seconds.
         let is_worded = edited.get("text").is_some();
-        return message(edited, bot_id).filter(|it| is_worded || it.file.is_some()).map(What::Edit);
+        return message(edited).filter(|it| is_worded || it.file.is_some()).map(What::Edit);
     }
     if let Some(query) = update.get("callback_query") {
         return press(query).map(What::Press);
@@ -116,7 +103,7 @@ fn what(update: &Value, bot_id: i64) -> Option<What> {
     Some(What::Membership { chat: change["chat"]["id"].as_i64()?, is_in })
 }
 
-fn message(message: &Value, bot_id: i64) -> Option<Message> {
+fn message(message: &Value) -> Option<Message> {
     let (text, file) = content::read(message)?;
     // The part of an earlier message that its sender picked. Before a command it would make that plain text.
     let quote = message["quote"]["text"].as_str().filter(|_| !text.starts_with('/'));
@@ -124,17 +111,15 @@ fn message(message: &Value, bot_id: i64) -> Option<Message> {
     let to = place(message)?;
     // Every message in a topic is given as a reply to the one that opened the topic.
     let replied = &message["reply_to_message"];
-    let reply_id = small(&replied["message_id"]).filter(|id| Some(*id) != to.thread);
+    let reply_to = small(&replied["message_id"]).filter(|id| Some(*id) != to.thread);
     Some(Message {
         id: small(&message["message_id"])?,
         to,
-        is_private: is_private(message),
         // Beside a `sender_chat`, `from` is a stand-in that all such senders share.
         from: user(&message["from"]).filter(|_| message["sender_chat"].is_null()),
-        date: message["date"].as_i64().unwrap_or_default(),
         text,
         is_forwarded: message.get("forward_origin").or(message.get("forward_date")).is_some(),
-        reply_to: reply_id.map(|id| Reply { id, is_from_bot: replied["from"]["id"] == bot_id }),
+        reply_to,
         file,
         album: string(&message["media_group_id"]),
     })
@@ -144,8 +129,6 @@ fn press(query: &Value) -> Option<Press> {
     Some(Press {
         id: string(&query["id"])?,
         from: user(&query["from"])?,
-        to: place(&query["message"]),
-        is_private: is_private(&query["message"]),
         data: string(&query["data"]).unwrap_or_default(),
     })
 }
@@ -154,10 +137,6 @@ fn place(message: &Value) -> Option<To> {
     // A reply in a plain group has a thread too, but nothing can be sent to it.
     let thread = small(&message["message_thread_id"]).filter(|_| message["is_topic_message"] == true);
     Some(To { chat: message["chat"]["id"].as_i64()?, thread })
-}
-
-fn is_private(message: &Value) -> bool {
-    message["chat"]["type"] == "private"
 }
 
 fn user(user: &Value) -> Option<User> {

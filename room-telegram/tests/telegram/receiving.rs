@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use room_telegram::api::{Api, Button, Fault, Me, Message, Reply, To, What};
+use room_telegram::api::{Api, Button, Fault, Me, Message, To, What};
 use room_testkit::wait_until;
 use serde_json::{Value, json};
 use tokio::task::JoinHandle;
@@ -39,7 +39,7 @@ async fn an_update_comes_until_it_is_confirmed() {
         assert_eq!(bot.api.updates(bot.offset, Duration::ZERO).await.unwrap()[0].id, 101);
     }
     let message = bot.message().await;
-    assert_eq!((message.to, message.is_private, &*message.text), (ANN, true, "hello"));
+    assert_eq!((message.to, &*message.text), (ANN, "hello"));
     assert_eq!(bot.telegram.unconfirmed(), 1);
     assert_eq!((bot.news().await, bot.telegram.unconfirmed()), (vec![], 0));
 
@@ -86,17 +86,17 @@ async fn only_a_topic_is_a_thread_and_its_opening_is_no_reply() {
     let topic = bot.ann.within(GROUP, Some(55));
     topic.say("hello");
     let message = bot.message().await;
-    assert_eq!((message.to.thread, message.reply_to, message.is_private), (Some(55), None, false));
+    assert_eq!((message.to.thread, message.reply_to), (Some(55), None));
     let id = bot.api.send(message.to, &plain("hi"), &[]).await.unwrap();
     topic.reply(id, "thanks");
-    assert_eq!(bot.message().await.reply_to, Some(Reply { id, is_from_bot: true }));
+    assert_eq!(bot.message().await.reply_to, Some(id));
 
     let group = bot.ann.within(GROUP - 1, None);
     let id = group.say("one");
     bot.news().await;
     group.reply(id, "two");
     let message = bot.message().await;
-    assert_eq!((message.to.thread, message.reply_to), (None, Some(Reply { id, is_from_bot: false })));
+    assert_eq!((message.to.thread, message.reply_to), (None, Some(id)));
 }
 
 #[tokio::test]
@@ -184,7 +184,7 @@ async fn files_arrive_up_to_twenty_megabytes() {
         bot.ann.send_file(kind, "a.b", kind, "look");
         let message = bot.message().await;
         let file = message.file.unwrap();
-        assert_eq!((&*message.text, &*file.name, file.is_voice), ("look", name, kind == "voice"));
+        assert_eq!((&*message.text, &*file.name), ("look", name));
         assert_eq!(bot.api.download(&file.id).await.unwrap(), kind.as_bytes());
     }
     const LIMIT: usize = 20 * 1024 * 1024;
@@ -205,7 +205,7 @@ async fn edits_presses_blocks_and_upgrades_arrive() {
     bot.api.send(to, &plain("Send?"), &[Button { label: "Yes".into(), data: "y:1".into() }]).await.unwrap();
     let id = topic.press(&bot.telegram.wait_for(GROUP, "Send").await, "Ye");
     let [What::Press(press)] = &bot.news().await[..] else { panic!("no press") };
-    assert_eq!((&press.id, press.from.id, press.to, &*press.data), (&id, ANN.chat, Some(to), "y:1"));
+    assert_eq!((&press.id, press.from.id, &*press.data), (&id, ANN.chat, "y:1"));
     bot.api.answer(&id, &"é".repeat(300), true).await.unwrap();
     assert_eq!(bot.telegram.toast(&id), Some("é".repeat(199) + "…"));
 
