@@ -38,6 +38,8 @@ mod refusal;
 mod room;
 pub mod settings;
 pub mod spelling;
+mod text;
+pub mod topic;
 pub mod turn;
 mod words;
 

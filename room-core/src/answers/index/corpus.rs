@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 
 use super::Document;
-use super::common::{Kind, kind};
-use super::words::words;
+use crate::text::{Kind, kind, words};
 
 /// How much of a title or a body is read. What a text is about shows by then.
 const MAX_TEXT_BYTES: usize = 8 * 1024;

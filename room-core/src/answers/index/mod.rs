@@ -1,16 +1,15 @@
 //! Finds the documents that are most like a query, by their words alone. It knows nothing of answers.
 
-mod common;
 mod corpus;
 mod grams;
 mod relevance;
 mod stems;
-mod words;
 
 use self::corpus::{Corpus, Word};
 use self::grams::Grams;
 use self::relevance::Relevance;
 use self::stems::Stems;
+use crate::text::words;
 
 /// How much is read from each end of a long query. What is asked comes before or after what is pasted.
 const QUERY_END_BYTES: usize = 2 * 1024;
@@ -81,7 +80,7 @@ fn sentences(query: &str) -> Vec<Vec<Word>> {
     };
     let sentences =
         ends.into_iter().flat_map(|end| end.split(['.', ',', '?', '!', ';', '\n', '¿', '。', '？']));
-    let sentences = sentences.map(|sentence| words::words(sentence).into_iter().map(Word::new).collect());
+    let sentences = sentences.map(|sentence| words(sentence).into_iter().map(Word::new).collect());
     sentences.filter(|words: &Vec<_>| !words.is_empty()).collect()
 }
 

@@ -3,10 +3,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::common::Kind;
 use super::corpus::{Corpus, Texts, Word};
 use super::stems::Stems;
-use super::words::alike;
+use crate::text::{Kind, alike};
 
 /// What two shares must add up to: that of a title which the query has, and that of a sentence which the document
 /// has. One word in common is enough between texts of three telling words each, but not of four.

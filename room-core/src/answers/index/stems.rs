@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::corpus::{Corpus, Sums, Word};
-use super::words::stem;
+use crate::text::stem;
 
 /// The usual values: how soon repeating a word stops helping, and how much length is held against a document.
 const K1: f32 = 1.2;

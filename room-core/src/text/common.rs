@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     /// Grammar, greetings and thanks.
     Filler,
     /// Fits any subject, as `sell` and `where` do. It counts only where nothing else is said.
@@ -54,7 +54,7 @@ static KINDS: LazyLock<HashMap<&str, Kind>> = LazyLock::new(|| {
 });
 
 /// `word` is one of [`words`](super::words::words).
-pub(super) fn kind(word: &str) -> Kind {
+pub(crate) fn kind(word: &str) -> Kind {
     match KINDS.get(word) {
         Some(kind) => *kind,
         None if word.len() == 1 || (word.len() == 2 && word.parse::<u8>().is_ok()) => Kind::Filler,

@@ -20,7 +20,7 @@ static ENDINGS: LazyLock<Vec<&str>> = LazyLock::new(|| {
 });
 
 /// In lower case, without accents.
-pub(super) fn words(text: &str) -> Vec<String> {
+pub(crate) fn words(text: &str) -> Vec<String> {
     let (mut words, mut word) = (Vec::new(), String::new());
     let letters = text.nfkd().filter(|&c| c.is_ascii() || !is_combining_mark(c)).flat_map(char::to_lowercase);
     for c in letters.chain([' ']) {
@@ -38,7 +38,7 @@ pub(super) fn words(text: &str) -> Vec<String> {
 }
 
 /// What `ship`, `ships` and `shipping` have in common, or `abre` and `abrimos`.
-pub(super) fn stem(word: &str) -> &str {
+pub(crate) fn stem(word: &str) -> &str {
     let shorter = ENDINGS.iter().filter_map(|ending| word.strip_suffix(ending)).find(|stem| stem.len() >= 3);
     let stem = shorter.unwrap_or(word);
     match stem.as_bytes() {
@@ -48,7 +48,7 @@ pub(super) fn stem(word: &str) -> &str {
 }
 
 /// Whether two words are forms of one, or one is a slip for the other.
-pub(super) fn alike(a: &str, b: &str) -> bool {
+pub(crate) fn alike(a: &str, b: &str) -> bool {
     let shared = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
     if shared == 0 || a.contains(|c: char| c.is_ascii_digit()) {
         return a == b;

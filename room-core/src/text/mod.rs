@@ -1,0 +1,7 @@
+//! How the answer base, topics and search read text: without case or accents, in any of the room's languages.
+
+mod common;
+mod words;
+
+pub(crate) use common::{Kind, kind};
+pub(crate) use words::{alike, stem, words};
