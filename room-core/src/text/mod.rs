@@ -4,4 +4,4 @@ mod common;
 mod words;
 
 pub(crate) use common::{Kind, kind};
-pub(crate) use words::{alike, stem, words};
+pub(crate) use words::{alike, stands_alone, stem, words};

@@ -19,12 +19,17 @@ static ENDINGS: LazyLock<Vec<&str>> = LazyLock::new(|| {
     all.split_whitespace().collect()
 });
 
+/// Whether a character is a word by itself.
+pub(crate) fn stands_alone(c: char) -> bool {
+    c >= FIRST_IDEOGRAPH
+}
+
 /// In lower case, without accents.
 pub(crate) fn words(text: &str) -> Vec<String> {
     let (mut words, mut word) = (Vec::new(), String::new());
     let letters = text.nfkd().filter(|&c| c.is_ascii() || !is_combining_mark(c)).flat_map(char::to_lowercase);
     for c in letters.chain([' ']) {
-        let stands_alone = c >= FIRST_IDEOGRAPH;
+        let stands_alone = stands_alone(c);
         if (stands_alone || !c.is_alphanumeric()) && !word.is_empty() {
             words.push(std::mem::take(&mut word));
         }
