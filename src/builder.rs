@@ -10,6 +10,7 @@ use room_agents::{AnswerFile, Claude, Codex, Command, Launch, TranscribeCommand}
 use room_core::bot::Account;
 use room_core::port::{Engine, Store, Tool, Transcriber};
 use room_core::settings::{self, EngineKind, Sources};
+use room_core::topic::{Clusterer, NewClusterer};
 use room_core::{ParticipantId, Settings, spelling};
 use room_runtime::{Agent, Ports, RoomHandle};
 use room_sandbox::Environment;
@@ -31,6 +32,7 @@ pub struct Builder {
     engines: BTreeMap<ParticipantId, Arc<dyn Engine>>,
     tools: Vec<Arc<dyn Tool>>,
     store: Option<Arc<dyn Store>>,
+    clusterer: Option<NewClusterer>,
 }
 
 impl Builder {
@@ -49,6 +51,7 @@ impl Builder {
             environment: std::env::vars_os().collect(),
             engines: BTreeMap::new(),
             store: None,
+            clusterer: None,
         }
     }
 
@@ -67,6 +70,9 @@ impl Builder {
         engine: impl Engine + 'static,
     ) -> Self {
         self.settings.agents.insert(id.clone(), settings);
+        if id == ParticipantId::topics() {
+            self.settings.set_topics_agent_apart();
+        }
         self.engines.insert(id, Arc::new(engine));
         self
     }
@@ -82,6 +88,11 @@ impl Builder {
         Self { store: Some(store), ..self }
     }
 
+    /// Sorts messages into topics another way. `new` makes the clusterer of one conversation.
+    pub fn clusterer<C: Clusterer + 'static>(self, new: impl Fn() -> C + Send + Sync + 'static) -> Self {
+        Self { clusterer: Some(Arc::new(move || Box::new(new()))), ..self }
+    }
+
     /// Ignores the process's environment, so that nothing real is used: no token, key or password.
     pub(crate) fn without_variables(self) -> Self {
         Self { environment: Environment::default(), ..self }
@@ -89,7 +100,6 @@ impl Builder {
 
     pub async fn start(mut self) -> Result<RoomHandle, Error> {
         let agents = self.agents()?;
-        self.settings.route_to_installed(|id| agents[id].engine.installed().is_ok());
         if self.settings.uses_answers() {
             self.answers.base().map_err(|problem| self.sources.blame(&["answers", "path"], problem))?;
         }
@@ -99,7 +109,13 @@ impl Builder {
             Some(store) => store,
             None => Arc::new(Sqlite::open(&self.folder.data("room.db"))?),
         };
-        let ports = Ports { store, agents, transcriber, answers: Some(Arc::new(self.answers)) };
+        let ports = Ports {
+            store,
+            agents,
+            transcriber,
+            answers: Some(Arc::new(self.answers)),
+            clusterer: self.clusterer,
+        };
         Ok(RoomHandle::start(self.settings, ports).await?)
     }
 
@@ -151,14 +167,25 @@ impl Builder {
         ))))
     }
 
-    /// Starts no process and writes no file.
-    pub(crate) fn agents(&self) -> Result<BTreeMap<ParticipantId, Agent>, Error> {
+    /// Also settles which of them answer by default. Starts no process and writes no file.
+    pub(crate) fn agents(&mut self) -> Result<BTreeMap<ParticipantId, Agent>, Error> {
         let agents = self.settings.agents.iter().map(|(id, agent)| {
             let engine = self.engines.get(id).cloned().map_or_else(|| self.engine(id, agent), Ok)?;
             let tools = agent.tools.iter().map(|name| self.find_tool(id, name)).collect::<Result<_, _>>()?;
             Ok((id.clone(), Agent { engine, tools }))
         });
-        agents.collect()
+        let mut agents: BTreeMap<_, _> = agents.collect::<Result<_, Error>>()?;
+        self.settings.route_to_installed(|id| agents[id].engine.installed().is_ok());
+
+        // Even while it is off, since it can be turned on live.
+        self.settings.lend_topics_agent_an_engine();
+        let (id, topics) = (ParticipantId::topics(), &self.settings.topics_agent);
+        match self.engines.get(&id).cloned().map_or_else(|| self.engine(&id, topics), Ok) {
+            Ok(engine) => drop(agents.insert(id, Agent { engine, tools: Vec::new() })),
+            Err(error) if self.settings.summarizes() => return Err(error),
+            Err(_) => {}
+        }
+        Ok(agents)
     }
 
     fn find_tool(&self, agent: &ParticipantId, name: &str) -> Result<Arc<dyn Tool>, Error> {

@@ -1,5 +1,7 @@
 //! The tools that every room has to give its agents.
 
+mod search;
+
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -13,7 +15,13 @@ const NOTES_LISTED: usize = 30;
 const MAX_NOTE_BYTES: usize = 2000;
 
 pub fn built_in(answers: AnswerFile) -> Vec<Arc<dyn Tool>> {
-    vec![Arc::new(Notes), Arc::new(Time), Arc::new(Answers(answers)), Arc::new(Ticket)]
+    vec![
+        Arc::new(Notes),
+        Arc::new(Time),
+        Arc::new(Answers(answers)),
+        Arc::new(Ticket),
+        Arc::new(search::Search),
+    ]
 }
 
 /// What agents want to remember of a conversation after it has left their history.

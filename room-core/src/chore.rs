@@ -10,8 +10,8 @@ use crate::chat::Form;
 use crate::prompt::clip;
 use crate::room::Decision;
 use crate::{
-    Attachment, ConversationId, Event, Fact, MAX_MESSAGE_BYTES, NoticeKind, ParticipantId, Place, Post, Role,
-    Room, Seq, phrase,
+    Attachment, ConversationId, Event, Fact, MAX_MESSAGE_BYTES, NoticeKind, ParticipantId, Place, Post,
+    Refusal, Role, Room, Seq, phrase,
 };
 
 const PARALLEL_TRANSCRIPTIONS: usize = 2;
@@ -116,10 +116,14 @@ impl Decision<'_> {
         }
     }
 
-    pub(crate) fn finish_chore(&mut self, id: Seq, result: Result<String, String>) {
+    pub(crate) fn finish_chore(&mut self, id: Seq, result: Result<String, String>) -> Result<(), Refusal> {
         let Some(Owed { chore, conversation, .. }) = self.room.state.chores.0.get(&id).cloned() else {
-            return;
+            return Ok(());
         };
+        if let Chore::Transcribe { message, .. } = chore {
+            // For its topic.
+            self.read(message)?;
+        }
         let place = self.room.place(&conversation);
         self.emit(Audience::internal(), Fact::ChoreEnded { chore: id });
         match (chore, result) {
@@ -140,6 +144,7 @@ impl Decision<'_> {
             }
             (Chore::Erase, _) => {}
         }
+        Ok(())
     }
 
     fn fail_to_transcribe(&mut self, conversation: &ConversationId, message: Seq, cause: crate::Phrase) {

@@ -15,6 +15,7 @@ use crate::chore::Chore;
 use crate::desk::Handling;
 use crate::outbox::{Order, Report};
 use crate::settings::Change;
+use crate::topic::{self, Refiling, TopicId};
 use crate::turn::{Call, Outcome};
 use crate::{Attachment, ConversationId, ParticipantId, Role, Seq};
 
@@ -33,6 +34,11 @@ impl Event {
     pub fn text(&self) -> &str {
         self.text.as_deref().unwrap_or_default()
     }
+
+    /// Whether this is a message, and has not been erased.
+    pub fn is_said(&self) -> bool {
+        (self.fact.speaker().is_some() || self.fact == Fact::Greeted) && self.text.is_some()
+    }
 }
 
 /// Who may see an event, and where it stands in the talk.
@@ -44,6 +50,8 @@ pub struct Place {
     pub round: Option<Seq>,
     /// The message that this answers.
     pub parent: Option<Seq>,
+    /// Its round's. The one thing here that can change: see [`Refiling`].
+    pub topic: Option<TopicId>,
 }
 
 impl Place {
@@ -54,7 +62,7 @@ impl Place {
 
 impl From<Audience> for Place {
     fn from(audience: Audience) -> Self {
-        Self { audience, conversation: None, round: None, parent: None }
+        Self { audience, conversation: None, round: None, parent: None, topic: None }
     }
 }
 
@@ -105,6 +113,17 @@ pub enum Fact {
         spent: Tally,
     },
     RoundEnded,
+
+    /// The text is the topic's title.
+    Named {
+        topic: TopicId,
+        by: ParticipantId,
+    },
+    Refiled(Refiling),
+    /// The text is a [`topic::Summary`], in JSON, of what the topic held after this event.
+    Summarized {
+        after: Seq,
+    },
 
     /// The text has the headings of the answer base's entries that went into the next draft, one a line.
     Sourced,
@@ -255,6 +274,7 @@ pub enum Shelf {
 impl Fact {
     pub fn shelf(&self) -> Option<Shelf> {
         match self {
+            Self::Ended { agent, .. } if *agent == topic::AGENT => None,
             Self::Posted { .. }
             | Self::Replied { .. }
             | Self::Noticed(_)

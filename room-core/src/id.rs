@@ -138,6 +138,11 @@ impl ParticipantId {
         Self("room".into())
     }
 
+    /// The agent that writes topics' summaries.
+    pub fn topics() -> Self {
+        Self(crate::topic::AGENT.into())
+    }
+
     /// The name of someone who is known by their Telegram account alone.
     pub fn of(account: Account) -> Self {
         Self(format!("{TELEGRAM_PREFIX}{}", account.0.unsigned_abs()).into())
@@ -149,9 +154,9 @@ impl ParticipantId {
         (Self::of(account) == *self).then_some(account)
     }
 
-    /// Whether this name would pose as `@all` or as the room itself.
+    /// Whether this name would pose as `@all`, as the room itself, or as its own agent.
     pub fn is_reserved(&self) -> bool {
-        crate::mention::means_all(self) || *self == Self::room()
+        crate::mention::means_all(self) || *self == Self::room() || *self == crate::topic::AGENT
     }
 }
 

@@ -1,7 +1,8 @@
 use std::fmt;
 
 use crate::approval::{ApprovalId, Ruling};
-use crate::{InvalidName, MAX_MESSAGE_BYTES, ParticipantId, Phrase, Role, Seq, phrase};
+use crate::topic::TopicId;
+use crate::{InvalidName, MAX_MESSAGE_BYTES, Need, ParticipantId, Phrase, Role, phrase};
 
 /// Why a command changed nothing, and what to do next.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -21,7 +22,8 @@ pub enum Refusal {
         name: String,
         hint: Phrase,
     },
-    UnknownParent,
+    UnknownMessage,
+    UnknownTopic(TopicId),
     UnknownApproval(ApprovalId),
     UnknownFile,
     /// `next` says what takes its place.
@@ -46,8 +48,8 @@ pub enum Refusal {
     InvalidName,
     /// A request that makes no sense as written.
     Usage(Phrase),
-    /// Not for people: the room keeps no text, and needs this event. Decide again with it among the records.
-    Unread(Seq),
+    /// Not for people: meet the need, and decide again.
+    Unread(Need),
 }
 
 impl Refusal {
@@ -60,7 +62,8 @@ impl Refusal {
                 phrase!("unknown-conversation", name = name).and(hint)
             }
             Self::UnknownParticipant { name, hint } => phrase!("unknown-participant", name = name).and(hint),
-            Self::UnknownParent => phrase!("unknown-parent"),
+            Self::UnknownMessage => phrase!("unknown-message"),
+            Self::UnknownTopic(id) => phrase!("unknown-topic", id = id),
             Self::UnknownApproval(id) => phrase!("unknown-approval", id = id),
             Self::UnknownFile => phrase!("unknown-file"),
             Self::Decided { id, ruling, next } => {
@@ -75,7 +78,7 @@ impl Refusal {
             Self::OwnerStays => phrase!("owner-stays"),
             Self::InvalidName => InvalidName.phrase(),
             Self::Usage(phrase) => phrase,
-            Self::Unread(seq) => format!("Event {seq} is needed. Pass it to `Room::decide_with`.").into(),
+            Self::Unread(need) => format!("The room needs {need:?}. See `room_core::Need`.").into(),
         }
     }
 }

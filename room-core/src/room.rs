@@ -14,8 +14,9 @@ use crate::chore::Chores;
 use crate::desk::Desk;
 use crate::outbox::Outbox;
 use crate::settings::Changes;
+use crate::topic::{Followers, Topics};
 use crate::turn::Turns;
-use crate::{Attachment, Command, Event, Fact, NoticeKind, Phrase, Place, Refusal, Seq, Settings};
+use crate::{Attachment, Command, Event, Fact, Need, NoticeKind, Phrase, Place, Refusal, Seq, Settings};
 
 /// The fold of all events. It holds only what is open, and no message's text. Serialised, it is a snapshot.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,6 +25,7 @@ pub struct State {
     pub(crate) roster: Roster,
     pub(crate) credentials: Credentials,
     pub(crate) turns: Turns,
+    pub(crate) topics: Topics,
     pub(crate) ledger: Ledger,
     pub(crate) quotas: Quotas,
     pub(crate) approvals: Approvals,
@@ -41,6 +43,7 @@ pub struct Room {
     /// With the live changes.
     pub(crate) settings: Arc<Settings>,
     pub(crate) state: State,
+    pub(crate) followers: Followers,
 }
 
 impl Room {
@@ -52,7 +55,7 @@ impl Room {
     /// Goes on from a snapshot. [`Room::apply`] any later events, then decide [`Command::Recover`].
     pub fn resume(settings: impl Into<Arc<Settings>>, state: State) -> Self {
         let file = settings.into();
-        Self { settings: state.changes.over(&file), file, state }
+        Self { settings: state.changes.over(&file), file, state, followers: Followers::default() }
     }
 
     /// Those in force: what the room was started with, and the live changes.
@@ -77,6 +80,7 @@ impl Room {
             self.guest_deadline(),
             self.draft_deadline(),
             self.reminder_deadline(),
+            self.summary_deadline(),
         ];
         deadlines.into_iter().flatten().min()
     }
@@ -108,6 +112,7 @@ impl Room {
         state.roster.apply(event);
         state.credentials.apply(event);
         state.turns.apply(event);
+        state.topics.apply(event);
         state.ledger.apply(event);
         state.quotas.apply(event);
         state.approvals.apply(event);
@@ -115,6 +120,7 @@ impl Room {
         state.bot.apply(event);
         state.outbox.apply(event);
         state.chores.apply(event);
+        self.followers.hear(event);
         if state.changes.apply(event) {
             self.settings = state.changes.over(&self.file);
         }
@@ -128,7 +134,7 @@ pub(crate) struct Decision<'a> {
     /// Set if the command came through the bot.
     pub origin: Option<Origin>,
     pub events: Vec<Event>,
-    records: &'a [Event],
+    pub records: &'a [Event],
 }
 
 impl<'a> Decision<'a> {
@@ -149,13 +155,14 @@ impl<'a> Decision<'a> {
             Command::UseTool { turn, tool, input, output } => self.use_tool(&turn, tool, &input, output),
             Command::OpenTicket { turn, text } => self.open_ticket(&turn, text)?,
             Command::Finish { turn, usage, result } => self.finish(&turn, usage, result),
-            Command::FinishChore { chore, result } => self.finish_chore(chore, result),
+            Command::FinishChore { chore, result } => self.finish_chore(chore, result)?,
             Command::Tick => {
                 self.stop_overdue();
                 self.expire_approvals();
                 self.expire_guests();
                 self.draft_what_is_due();
                 self.remind();
+                self.summarize_what_is_due();
             }
             Command::Recover => {
                 self.let_changes_lapse();
@@ -167,7 +174,7 @@ impl<'a> Decision<'a> {
     }
 
     pub fn read(&self, seq: Seq) -> Result<&'a Event, Refusal> {
-        self.records.iter().find(|event| event.seq == seq).ok_or(Refusal::Unread(seq))
+        self.records.iter().find(|event| event.seq == seq).ok_or(Refusal::Unread(Need::Event(seq)))
     }
 
     /// In the room's language.
@@ -189,11 +196,13 @@ impl<'a> Decision<'a> {
 
     pub fn record(
         &mut self,
-        place: Place,
+        mut place: Place,
         fact: Fact,
         text: Option<Arc<str>>,
         files: Vec<Attachment>,
     ) -> Seq {
+        // A running turn speaks from a copy of its place, and its round may have been moved since.
+        place.topic = place.round.and_then(|round| self.room.state.turns.topic_of(round)).or(place.topic);
         let event = Event { seq: self.room.seq().next(), at: self.now, place, fact, text, files };
         self.room.apply(&event);
         self.events.push(event);

@@ -9,6 +9,7 @@ use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 
 use crate::approval::ApprovalId;
+use crate::topic::TopicId;
 use crate::{ConversationId, ParticipantId};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -131,7 +132,7 @@ macro_rules! as_text {
     )*};
 }
 
-as_text!(&str, &String, String, &ParticipantId, &ConversationId, ApprovalId, i64);
+as_text!(&str, &String, String, &ParticipantId, &ConversationId, ApprovalId, TopicId, i64);
 
 macro_rules! as_number {
     ($($kind:ty),*) => {$(

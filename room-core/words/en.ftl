@@ -39,7 +39,7 @@ to-forget = erase a customer
 empty = The message is empty. Write something first.
 too-long = A message may be { $kib } KiB at most. Send it in parts.
 too-fast = You may send { $limit } messages a minute. Try again in { $seconds } s.
-unknown-parent = The message that you reply to is not in this conversation. Check its number.
+unknown-message = There is no such message that you can use here. Check its number in `room log`.
 guests-call-by-name = Guests call agents by name, not with `@all`.
 agent-is-off = `@{ $name }` is turned off in this room, so it was not called.
 mention-slip = Nobody here is called `@{ $name }`. Did you mean `@{ $meant }`?
@@ -81,7 +81,7 @@ limit-customers = Customers have used their { $cap } for today; the rest of `{ $
 ## Commands
 
 not-a-command = `/{ $typed }` is not a command. Did you mean `/{ $meant }`? To send it as text, put `\` before it.
-argument-names = AGENT TURN NEW-NAME NAME TEXT CUSTOMER DAYS GUEST ROLE CONVERSATION KEY VALUE
+argument-names = AGENT TURN NEW-NAME NAME TEXT CUSTOMER DAYS GUEST ROLE CONVERSATION KEY VALUE TOPIC INTO MESSAGE
 write-it-as = Write it as `{ $usage }`.
 approve-takes-no-text = Nothing was sent. To change the text, use `/edit N TEXT` first.
 command-takes-no-files = Files go with a message, or with `/reply`.
@@ -111,6 +111,9 @@ access-ended = Your access to this room has ended.
 about-all = every agent at once
 about-stop = Stop the agents in this conversation
 about-open = Start a conversation
+about-rename = Give a topic a title
+about-merge = Put all of a topic into another
+about-move = Move a message and its round to a topic, or to a new one
 about-approve = Approve a draft or a request
 about-reject = Reject a draft or a request
 about-edit = Replace a draft's text, still to be approved
@@ -130,11 +133,31 @@ about-remove = Remove someone from the room
 about-bind = Make this Telegram group a window on a conversation
 about-unbind = Stop showing anything in this Telegram group
 about-config = Show the settings, or change one
+about-propose = Ask the owner to change a setting
 about-start = Start
 about-join = Ask to join as a guest
 about-leave = Leave the room
 about-id = Show your name and role
 about-help = List agents and commands
+
+## Topics and search
+
+unknown-topic = There is no topic { $id } that you can see. `room topics` lists them.
+not-a-topic = Give the topic's number, as the dashboard and `room topics` show it.
+title-length = A title has 1 to { $most } characters.
+merge-into-itself = That is the same topic twice. Name another to merge it into.
+already-in-topic = That message is in topic { $id } already.
+topics-stay-apart = Those are in different conversations, and a topic stays in one.
+you-renamed = Renamed topic { $id }.
+you-merged = Merged topic { $from } into topic { $to }.
+you-moved = Moved message { $message } and its round to topic { $to }.
+point-ruled = Approval { $id }: { $ruling }
+point-answered = { $by } answered the customer.
+point-approval = Approval { $id } awaits a decision.
+point-waiting = The customer awaits an answer.
+point-ticket = Ticket { $id }: { $text }
+search-for-what = Give a word or a number to search for.
+search-too-long = A search may have { $words } words, in { $bytes } bytes. Use fewer.
 
 ## Settings
 
@@ -143,6 +166,8 @@ config-changed = (room.toml: { $file })
 config-set = `{ $key }` is now { $value }. It was { $before }.
 config-refused = `{ $key }` was not changed: { $problem }
 config-unknown = `{ $key }` cannot be changed here. `/config` lists what can; programs, paths and URLs are set in room.toml.
+you-proposed = The owner has been asked, as approval { $id }.
+proposal-ended = Your proposal for `{ $key }`: { $ruling }
 config-lapsed = room.toml has changed, so its `{ $key }` now holds in place of the value set with `/config`.
 
 ## Approvals
@@ -164,6 +189,7 @@ lesson-offered = Approval { $id } offers your wording for the answer base.
 entry-format = Write the question on the first line, and the answer under it.
 not-learned = The entry was not added to the answer base: { $cause }
 card-draft = Draft { $id } for { $customer }
+card-setting = Proposal { $id } from { $author }: change a setting
 card-guest = Request { $id } to join
 card-answer = Add to the answer base? ({ $id })
 card-author = { $author } drafts:
@@ -171,6 +197,7 @@ card-sources = From the answer base: { $sources }
 card-no-sources = No entry of the answer base matches. Check every fact.
 card-any-customer = Any customer may get this. Take out names, addresses and order details first.
 card-edit-hint = `/edit { $id } TEXT` changes it. A reply to this card is a private note.
+card-setting-hint = `/edit { $id } VALUE` changes the value.
 card-is-old = This card is too old to act on. `/inbox` lists what waits.
 card-not-yours = Only the team may decide this.
 card-days-hint = `/accept { $id } DAYS` lets them in for a time.

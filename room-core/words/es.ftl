@@ -39,7 +39,7 @@ to-forget = borrar a un cliente
 empty = El mensaje está vacío. Escribe algo primero.
 too-long = Un mensaje puede tener como máximo { $kib } KiB. Envíalo por partes.
 too-fast = Puedes enviar { $limit } mensajes por minuto. Inténtalo de nuevo en { $seconds } s.
-unknown-parent = El mensaje al que respondes no está en esta conversación. Revisa su número.
+unknown-message = No existe ese mensaje, o no puedes usarlo aquí. Revisa su número en `room log`.
 guests-call-by-name = Los invitados llaman a los agentes por su nombre, no con `@todos`.
 agent-is-off = `@{ $name }` está desactivado en esta sala y no fue llamado.
 mention-slip = Aquí nadie se llama `@{ $name }`. ¿Quisiste decir `@{ $meant }`?
@@ -81,7 +81,7 @@ limit-customers = Los clientes ya usaron su parte de hoy ({ $cap }); el resto de
 ## Commands
 
 not-a-command = `/{ $typed }` no es un comando. ¿Quisiste decir `/{ $meant }`? Para enviarlo como texto, pon `\` delante.
-argument-names = AGENTE TURNO NUEVO-NOMBRE NOMBRE TEXTO CLIENTE DÍAS INVITADO ROL CONVERSACIÓN CLAVE VALOR
+argument-names = AGENTE TURNO NUEVO-NOMBRE NOMBRE TEXTO CLIENTE DÍAS INVITADO ROL CONVERSACIÓN CLAVE VALOR TEMA DESTINO MENSAJE
 write-it-as = Escríbelo así: `{ $usage }`.
 approve-takes-no-text = No se envió nada. Para cambiar el texto, usa antes `/editar N TEXTO`.
 command-takes-no-files = Los archivos van con un mensaje, o con `/responder`.
@@ -111,6 +111,9 @@ access-ended = Tu acceso a esta sala ha terminado.
 about-all = todos los agentes a la vez
 about-stop = Detener a los agentes en esta conversación
 about-open = Crear una conversación
+about-rename = Poner título a un tema
+about-merge = Poner todo un tema dentro de otro
+about-move = Mover un mensaje y su ronda a un tema, o a uno nuevo
 about-approve = Aprobar un borrador o una solicitud
 about-reject = Rechazar un borrador o una solicitud
 about-edit = Cambiar el texto de un borrador, aún por aprobar
@@ -130,11 +133,31 @@ about-remove = Quitar a alguien de la sala
 about-bind = Vincular este grupo de Telegram a una conversación
 about-unbind = No mostrar nada más en este grupo de Telegram
 about-config = Mostrar los ajustes, o cambiar uno
+about-propose = Pedir al dueño que cambie un ajuste
 about-start = Empezar
 about-join = Pedir entrar como invitado
 about-leave = Salir de la sala
 about-id = Mostrar tu nombre y tu rol
 about-help = Listar agentes y comandos
+
+## Topics and search
+
+unknown-topic = No hay un tema { $id } que puedas ver. `room topics` los lista.
+not-a-topic = Indica el número del tema, como aparece en el panel y en `room topics`.
+title-length = Un título tiene de 1 a { $most } caracteres.
+merge-into-itself = Es el mismo tema dos veces. Indica otro con el que unirlo.
+already-in-topic = Ese mensaje ya está en el tema { $id }.
+topics-stay-apart = Están en conversaciones distintas, y un tema se queda en una.
+you-renamed = Tema { $id } renombrado.
+you-merged = El tema { $from } se unió al tema { $to }.
+you-moved = El mensaje { $message } y su ronda pasaron al tema { $to }.
+point-ruled = Aprobación { $id }: { $ruling }
+point-answered = { $by } respondió al cliente.
+point-approval = La aprobación { $id } espera una decisión.
+point-waiting = El cliente espera una respuesta.
+point-ticket = Ticket { $id }: { $text }
+search-for-what = Indica una palabra o un número para buscar.
+search-too-long = Una búsqueda puede tener { $words } palabras, en { $bytes } bytes. Usa menos.
 
 ## Settings
 
@@ -143,6 +166,8 @@ config-changed = (room.toml: { $file })
 config-set = `{ $key }` ahora es { $value }. Era { $before }.
 config-refused = `{ $key }` no se cambió: { $problem }
 config-unknown = `{ $key }` no se puede cambiar aquí. `/config` lista lo que sí; los programas, rutas y URL se definen en room.toml.
+you-proposed = Se le pidió al dueño, como aprobación { $id }.
+proposal-ended = Tu propuesta para `{ $key }`: { $ruling }
 config-lapsed = room.toml cambió, así que su `{ $key }` vale ahora en lugar del valor fijado con `/config`.
 
 ## Approvals
@@ -164,6 +189,7 @@ lesson-offered = La aprobación { $id } ofrece tu texto para la base de respuest
 entry-format = Escribe la pregunta en la primera línea y la respuesta debajo.
 not-learned = La entrada no se añadió a la base de respuestas: { $cause }
 card-draft = Borrador { $id } para { $customer }
+card-setting = Propuesta { $id } de { $author }: cambiar un ajuste
 card-guest = Solicitud de entrada { $id }
 card-answer = ¿Añadir a la base de respuestas? ({ $id })
 card-author = { $author } propone:
@@ -171,6 +197,7 @@ card-sources = De la base de respuestas: { $sources }
 card-no-sources = Ninguna entrada de la base de respuestas coincide. Comprueba cada dato.
 card-any-customer = Cualquier cliente podrá recibir esto. Quita antes nombres, direcciones y datos de pedidos.
 card-edit-hint = Para cambiarlo: `/editar { $id } TEXTO`. Responder a esta tarjeta crea una nota privada.
+card-setting-hint = `/editar { $id } VALOR` cambia el valor.
 card-is-old = Esta tarjeta es demasiado antigua. `/bandeja` lista lo que espera.
 card-not-yours = Solo el equipo puede decidir esto.
 card-days-hint = `/aceptar { $id } DÍAS` da acceso por un plazo.

@@ -39,7 +39,7 @@ to-forget = apagar um cliente
 empty = A mensagem está vazia. Escreva algo primeiro.
 too-long = Uma mensagem pode ter no máximo { $kib } KiB. Envie-a em partes.
 too-fast = Você pode enviar { $limit } mensagens por minuto. Tente de novo em { $seconds } s.
-unknown-parent = A mensagem a que você responde não está nesta conversa. Confira o número.
+unknown-message = Não há essa mensagem que você possa usar aqui. Confira o número em `room log`.
 guests-call-by-name = Convidados chamam os agentes pelo nome, não com `@todos`.
 agent-is-off = `@{ $name }` está desligado nesta sala e não foi chamado.
 mention-slip = Ninguém aqui se chama `@{ $name }`. Você quis dizer `@{ $meant }`?
@@ -81,7 +81,7 @@ limit-customers = Os clientes já usaram a parte deles de hoje ({ $cap }); o res
 ## Commands
 
 not-a-command = `/{ $typed }` não é um comando. Você quis dizer `/{ $meant }`? Para enviar como texto, ponha `\` antes.
-argument-names = AGENTE TURNO NOVO-NOME NOME TEXTO CLIENTE DIAS CONVIDADO PAPEL CONVERSA CHAVE VALOR
+argument-names = AGENTE TURNO NOVO-NOME NOME TEXTO CLIENTE DIAS CONVIDADO PAPEL CONVERSA CHAVE VALOR TÓPICO DESTINO MENSAGEM
 write-it-as = Escreva assim: `{ $usage }`.
 approve-takes-no-text = Nada foi enviado. Para mudar o texto, use antes `/editar N TEXTO`.
 command-takes-no-files = Arquivos vão com uma mensagem, ou com `/responder`.
@@ -111,6 +111,9 @@ access-ended = Seu acesso a esta sala terminou.
 about-all = todos os agentes de uma vez
 about-stop = Parar os agentes nesta conversa
 about-open = Criar uma conversa
+about-rename = Dar um título a um tópico
+about-merge = Pôr um tópico inteiro dentro de outro
+about-move = Mover uma mensagem e sua rodada para um tópico, ou para um novo
 about-approve = Aprovar um rascunho ou pedido
 about-reject = Recusar um rascunho ou pedido
 about-edit = Trocar o texto de um rascunho, ainda por aprovar
@@ -130,11 +133,31 @@ about-remove = Remover alguém da sala
 about-bind = Ligar este grupo do Telegram a uma conversa
 about-unbind = Não mostrar mais nada neste grupo do Telegram
 about-config = Mostrar as configurações, ou mudar uma
+about-propose = Pedir ao dono que mude uma configuração
 about-start = Começar
 about-join = Pedir para entrar como convidado
 about-leave = Sair da sala
 about-id = Mostrar seu nome e papel
 about-help = Listar agentes e comandos
+
+## Topics and search
+
+unknown-topic = Não há tópico { $id } que você possa ver. `room topics` lista todos.
+not-a-topic = Informe o número do tópico, como aparece no painel e em `room topics`.
+title-length = Um título tem de 1 a { $most } caracteres.
+merge-into-itself = É o mesmo tópico duas vezes. Indique outro para juntar.
+already-in-topic = Essa mensagem já está no tópico { $id }.
+topics-stay-apart = Eles estão em conversas diferentes, e um tópico fica em uma só.
+you-renamed = Tópico { $id } renomeado.
+you-merged = O tópico { $from } foi juntado ao tópico { $to }.
+you-moved = A mensagem { $message } e sua rodada foram para o tópico { $to }.
+point-ruled = Aprovação { $id }: { $ruling }
+point-answered = { $by } respondeu ao cliente.
+point-approval = A aprovação { $id } aguarda decisão.
+point-waiting = O cliente aguarda resposta.
+point-ticket = Chamado { $id }: { $text }
+search-for-what = Informe uma palavra ou um número para buscar.
+search-too-long = Uma busca pode ter { $words } palavras, em { $bytes } bytes. Use menos.
 
 ## Settings
 
@@ -143,6 +166,8 @@ config-changed = (room.toml: { $file })
 config-set = `{ $key }` agora é { $value }. Era { $before }.
 config-refused = `{ $key }` não foi alterada: { $problem }
 config-unknown = `{ $key }` não pode ser mudada aqui. `/config` lista o que pode; programas, caminhos e URLs se definem no room.toml.
+you-proposed = O pedido foi enviado ao dono, como aprovação { $id }.
+proposal-ended = Sua proposta para `{ $key }`: { $ruling }
 config-lapsed = O room.toml mudou, então o `{ $key }` dele passa a valer no lugar do valor definido com `/config`.
 
 ## Approvals
@@ -164,6 +189,7 @@ lesson-offered = A aprovação { $id } oferece seu texto para a base de resposta
 entry-format = Escreva a pergunta na primeira linha e a resposta abaixo dela.
 not-learned = A entrada não foi incluída na base de respostas: { $cause }
 card-draft = Rascunho { $id } para { $customer }
+card-setting = Proposta { $id } de { $author }: mudar uma configuração
 card-guest = Pedido de entrada { $id }
 card-answer = Incluir na base de respostas? ({ $id })
 card-author = { $author } propõe:
@@ -171,6 +197,7 @@ card-sources = Da base de respostas: { $sources }
 card-no-sources = Nenhuma entrada da base de respostas corresponde. Confira cada fato.
 card-any-customer = Qualquer cliente poderá receber isto. Tire antes nomes, endereços e dados de pedidos.
 card-edit-hint = Para alterar: `/editar { $id } TEXTO`. Responder a este cartão cria uma nota privada.
+card-setting-hint = `/editar { $id } VALOR` muda o valor.
 card-is-old = Este cartão é antigo demais. `/fila` lista o que está esperando.
 card-not-yours = Só a equipe pode decidir isto.
 card-days-hint = `/aceitar { $id } DIAS` dá acesso por um prazo.

@@ -7,7 +7,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use room_core::access::Audiences;
 use room_core::port::{Batch, Key, Query, Store, StoreError};
-use room_core::{Command, Event, Fact, Refusal, Room, Seq};
+use room_core::{Command, Event, Fact, Need, Refusal, Room, Seq};
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::{AbortHandle, JoinSet};
 
@@ -203,17 +203,16 @@ impl Actor {
     ) -> Result<Result<Vec<Event>, Refusal>, StoreError> {
         let mut records = Vec::new();
         loop {
-            let seq = match self.room.decide_with(Timestamp::now(), command.clone(), &records) {
-                Err(Refusal::Unread(seq)) => seq,
+            let need = match self.room.decide_with(Timestamp::now(), command.clone(), &records) {
+                Err(Refusal::Unread(need)) => need,
                 decided => return Ok(decided),
             };
-            let found = match unstored.iter().find(|event| event.seq == seq) {
-                Some(event) => Some(event.clone()),
-                None => self.hub.event(Audiences::everything(), seq).await?,
-            };
-            // Only a message's parent is named by a client, and so can be missing.
-            let Some(event) = found else { return Ok(Err(Refusal::UnknownParent)) };
-            records.push(event);
+            let found = need.gather(self.hub.store.events(need.query()).await?, unstored);
+            match &need {
+                Need::Talk(conversation) => self.room.recall(conversation, &found),
+                _ if found.is_empty() => return Ok(Err(need.unmet())),
+                _ => records.extend(found),
+            }
         }
     }
 

@@ -1,6 +1,7 @@
 //! Fetches what a turn's prompt is made from.
 
 use room_core::port::{Image, MAX_IMAGES, Query, StoreError};
+use room_core::topic::Digest;
 use room_core::turn::Turn;
 use room_core::{Event, FileKind, Seq, Shelf};
 
@@ -11,13 +12,16 @@ const EVENTS: usize = 100;
 const MESSAGES_WITH_FILES: usize = 10;
 const MAX_TEXT_FILES: usize = 4;
 
-/// The latest messages, with those to answer and those that they refer to, however old. The newest images and
+/// The latest messages of the conversation and of the turn's topic, with those to answer and those that they refer to, however old. The newest images and
 /// text files have their content.
 pub(crate) async fn history(hub: &Hub, turn: &Turn) -> Result<Vec<Event>, StoreError> {
     let (audiences, asked, referred) =
         hub.read(|room| (room.agent_audiences(&turn.conversation), room.asked(turn), room.referred(turn)));
     let latest = Query::latest(audiences.clone(), turn.conversation.clone(), Shelf::Chat, EVENTS);
-    let mut events = hub.store.events(latest).await?;
+    let mut events = hub.store.events(latest.clone()).await?;
+    if let Some(before) = events.first().map(|event| event.seq).filter(|_| events.len() == EVENTS) {
+        events.splice(..0, hub.store.events(Query { topic: turn.topic, before, ..latest }).await?);
+    }
     let include = async |events: &mut Vec<Event>, mut wanted: Vec<Seq>| {
         wanted.retain(|seq| events.binary_search_by_key(seq, |event| event.seq).is_err());
         if !wanted.is_empty() {
@@ -49,6 +53,19 @@ pub(crate) async fn history(hub: &Hub, turn: &Turn) -> Result<Vec<Event>, StoreE
         }
     }
     Ok(events)
+}
+
+pub(crate) async fn digest(hub: &Hub, turn: &Turn) -> Result<Option<Digest>, StoreError> {
+    let audiences = hub.read(|room| room.agent_audiences(&turn.conversation));
+    let Some(id) = turn.topic else { return Ok(None) };
+    hub.digest(audiences, id).await
+}
+
+/// What a summary is made from.
+pub(crate) async fn topic(hub: &Hub, turn: &Turn) -> Result<Vec<Event>, StoreError> {
+    let audiences = hub.read(|room| room.agent_audiences(&turn.conversation));
+    let latest = Query::latest(audiences, turn.conversation.clone(), Shelf::Chat, 4 * EVENTS);
+    hub.store.events(Query { topic: turn.topic, ..latest }).await
 }
 
 /// In the order that they were sent.

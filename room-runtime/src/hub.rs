@@ -8,7 +8,8 @@ use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use room_core::access::Audiences;
 use room_core::api::{BotStatus, Records};
-use room_core::port::{AnswerBase, Query, Store, StoreError, Transcriber};
+use room_core::port::{AnswerBase, Query, Store, StoreError, TopicQuery, Transcriber};
+use room_core::topic::{Digest, TopicId};
 use room_core::turn::Turn;
 use room_core::{Event, Fact, ParticipantId, Room, Seq};
 use tokio::sync::{broadcast, watch};
@@ -45,7 +46,8 @@ pub(crate) struct Feed {
 }
 
 impl Hub {
-    pub fn new(room: Room, Ports { store, agents, transcriber, answers }: Ports) -> Self {
+    pub fn new(room: Room, Ports { store, agents, transcriber, answers, clusterer }: Ports) -> Self {
+        let room = clusterer.into_iter().fold(room, Room::with_clusterer);
         let listeners = Some(broadcast::Sender::new(BACKLOG));
         let live = Live { room, replies: BTreeMap::new(), bot: BotStatus::Off, listeners };
         Self { store, agents, transcriber, answers, commits: watch::Sender::new(()), live: live.into() }
@@ -83,10 +85,15 @@ impl Hub {
         Ok(self.store.events(Query::among(audiences, vec![seq])).await?.pop())
     }
 
-    /// Has each engine get ready for the settings in force.
+    pub async fn digest(&self, audiences: Audiences, id: TopicId) -> Result<Option<Digest>, StoreError> {
+        Ok(self.store.topics(TopicQuery::one(audiences, id)).await?.pop())
+    }
+
+    /// Has the engine of each agent that chats get ready for the settings in force.
     pub fn prepare_agents(&self) {
         let settings = self.read(|room| room.settings().clone());
-        self.agents.iter().for_each(|(id, agent)| agent.engine.prepare(&agent.blank_prompt(&settings, id)));
+        let chatting = self.agents.iter().filter(|(id, _)| settings.agents.contains_key(*id));
+        chatting.for_each(|(id, agent)| agent.engine.prepare(&agent.blank_prompt(&settings, id)));
     }
 
     pub fn bot(&self) -> BotStatus {

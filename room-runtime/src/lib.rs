@@ -12,6 +12,7 @@ mod history;
 mod hub;
 mod seat;
 mod subscription;
+mod topics;
 mod turn;
 mod update;
 
@@ -19,6 +20,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use room_core::port::{AnswerBase, Engine, Prompt, Store, StoreError, Tool, Transcriber};
+use room_core::topic::NewClusterer;
 use room_core::{ParticipantId, Refusal, Settings};
 
 pub use courier::{Courier, Names};
@@ -32,6 +34,8 @@ pub struct Ports {
     pub agents: BTreeMap<ParticipantId, Agent>,
     pub transcriber: Option<Arc<dyn Transcriber>>,
     pub answers: Option<Arc<dyn AnswerBase>>,
+    /// In place of the built-in ranker.
+    pub clusterer: Option<NewClusterer>,
 }
 
 /// What stands behind one of the agents in the settings.
@@ -45,7 +49,7 @@ impl Agent {
     /// What all its prompts share under these settings: the instructions, model and effort.
     pub fn blank_prompt(&self, settings: &Settings, id: &ParticipantId) -> Prompt {
         let tools: Vec<&dyn Tool> = self.tools.iter().map(|tool| &**tool).collect();
-        let agent = settings.agents.get(id);
+        let agent = settings.agent(id);
         Prompt {
             instructions: room_core::prompt::instructions(settings, id, &tools),
             model: agent.and_then(|agent| agent.model.clone()),

@@ -4,6 +4,7 @@ use jiff::{Span, Timestamp};
 use room_core::access::{Audiences, CredentialKind, Digest};
 use room_core::api::{NewMessage, Overview, UsageReport};
 use room_core::port::{Key, Query};
+use room_core::topic::TopicId;
 use room_core::turn::Turn;
 use room_core::{
     Attachment, Command, ConversationId, Event, ParticipantId, Post, Refusal, Role, Room, Seq, Shelf, phrase,
@@ -41,12 +42,13 @@ impl Seat {
         self.read(|room| room.conversation(&self.person, name))
     }
 
-    /// The last `seq`, and the conversation's open turns at that point.
+    /// The last `seq`, and the turns that are open in the conversation's chat at that point.
     pub fn turns(&self, conversation: &ConversationId) -> Result<(Seq, Vec<Turn>), Refusal> {
         self.read(|room| {
             let audiences = room.audiences(&self.person)?;
-            let seen =
-                |turn: &&Turn| turn.conversation == *conversation && audiences.includes(&turn.audience);
+            let seen = |turn: &&Turn| {
+                turn.conversation == *conversation && audiences.includes(&turn.audience) && !turn.is_summary()
+            };
             Ok((room.seq(), room.turns().filter(seen).cloned().collect()))
         })
     }
@@ -87,14 +89,22 @@ impl Seat {
         self.query(Query { conversation, after, limit, ..Query::new(self.audiences()?) }).await
     }
 
-    /// The last of what a chat window shows, before `before`.
+    /// The same, in one topic.
+    pub async fn events_in(&self, topic: TopicId, after: Seq, limit: usize) -> Result<Vec<Event>, Error> {
+        let topic = Some(self.topic(topic).await?.id);
+        self.query(Query { topic, after, limit, ..Query::new(self.audiences()?) }).await
+    }
+
+    /// The last of what a chat window shows, before `before`, of one topic or of all.
     pub async fn chat(
         &self,
         conversation: &ConversationId,
+        topic: Option<TopicId>,
         before: Seq,
         limit: usize,
     ) -> Result<Vec<Event>, Error> {
         self.query(Query {
+            topic,
             before,
             ..Query::latest(self.audiences()?, conversation.clone(), Shelf::Chat, limit)
         })

@@ -10,13 +10,15 @@ use jiff::{Timestamp, ZonedDateTime};
 use room_core::budget::Usage;
 use room_core::port::{Failure, Progress, Prompt, Query, Scope, StoreError, ToolOutput};
 use room_core::prompt::{self, HISTORY_BYTES, MAX_TOOL_ROUNDS, ReplyReader, SHORT_HISTORY_BYTES, ToolCall};
+use room_core::search::Search;
+use room_core::topic::{Digest, Summary};
 use room_core::turn::{Answer, Turn};
 use room_core::{Command, Event, Fact, MAX_MESSAGE_BYTES, Role, Shelf};
 use tokio::sync::watch;
 
 use crate::Agent;
 use crate::actor::{Mailbox, Request};
-use crate::history::{history, images};
+use crate::history::{self, history, images};
 use crate::hub::Hub;
 
 /// The pause between two pieces of streamed text. The first piece never waits.
@@ -62,6 +64,10 @@ impl Work<'_> {
     async fn converse(&self) -> Result<(Answer, Usage), Failure> {
         let id = &self.turn.agent;
         let agent = self.hub.agents.get(id).ok_or_else(|| Failure::Other("it has no engine.".into()))?;
+        let digest = history::digest(self.hub, self.turn).await.map_err(storage_failed)?;
+        if self.turn.is_summary() {
+            return self.summarize(agent, digest).await;
+        }
         let events = history(self.hub, self.turn).await.map_err(storage_failed)?;
         let message =
             events.iter().find(|event| event.seq == self.turn.message).map_or("", Event::text).into();
@@ -74,7 +80,9 @@ impl Work<'_> {
         let (mut reply, mut rounds, mut history) = (Answer::default(), 0, HISTORY_BYTES);
         let mut tool_results = self.look_up(agent, &events, &mut reply.sources).await;
         loop {
-            prompt.input = self.hub.read(|room| room.prompt(self.turn, &events, history, Timestamp::now()));
+            prompt.input = self
+                .hub
+                .read(|room| room.prompt(self.turn, digest.as_ref(), &events, history, Timestamp::now()));
             prompt.input += &tool_results;
             let mut call = Call { work: self, reader: ReplyReader::default(), reported: Usage::default() };
             let answer = match agent.engine.reply(&prompt, &mut call).await {
@@ -115,6 +123,24 @@ impl Work<'_> {
             }
             tool_results += &prompt::tool_results(&said, &results, rounds == MAX_TOOL_ROUNDS);
         }
+    }
+
+    /// One model call. Its answer is checked, and is not streamed.
+    async fn summarize(&self, agent: &Agent, digest: Option<Digest>) -> Result<(Answer, Usage), Failure> {
+        // Its last round has been moved away.
+        let Some(digest) = digest else { return Ok(Default::default()) };
+        let events = history::topic(self.hub, self.turn).await.map_err(storage_failed)?;
+        let (topic, prompt) = self.hub.read(|room| {
+            let topic = room.topic(&digest, Timestamp::now());
+            let input = room.summary_prompt(&topic, &events, HISTORY_BYTES);
+            (topic, Prompt { input, ..agent.blank_prompt(room.settings(), &self.turn.agent) })
+        });
+        let mut call = Call { work: self, reader: ReplyReader::default(), reported: Usage::default() };
+        let answer = agent.engine.reply(&prompt, &mut call).await?;
+        call.usage(answer.usage);
+        let known = topic.decisions.iter().chain(&topic.pending).flat_map(|point| point.messages.clone());
+        let known: Vec<_> = known.chain(events.iter().filter(|it| it.is_said()).map(|it| it.seq)).collect();
+        Ok((Summary::read(&answer.text, |seq| known.contains(&seq))?.json().into(), Usage::default()))
     }
 
     /// Runs the tools that go first on a customer's last words, and gives what that adds to the prompt.
@@ -165,6 +191,15 @@ impl Scope for Work<'_> {
         self.hub.store.events(Query::latest(audiences, conversation.clone(), Shelf::Notes, limit)).await
     }
 
+    async fn search(&self, search: Search, limit: usize) -> Result<Vec<Event>, StoreError> {
+        let audiences = self.hub.read(|room| room.agent_audiences(&self.turn.conversation));
+        // What is being answered has the words too, and is no news.
+        self.hub
+            .store
+            .events(Query { before: self.turn.round, ..Query::search(audiences, search, limit) })
+            .await
+    }
+
     async fn open_ticket(&self, text: &str) -> Result<u32, String> {
         let command = Command::OpenTicket { turn: self.turn.clone(), text: text.into() };
         Request::from(command).ask(self.mailbox).await.map_err(|error| error.to_string())?;
@@ -191,7 +226,7 @@ impl Call<'_> {
 
 impl Progress for Call<'_> {
     fn text(&mut self, piece: &str) {
-        if self.work.shown.borrow().len() < MAX_MESSAGE_BYTES {
+        if !self.work.turn.is_summary() && self.work.shown.borrow().len() < MAX_MESSAGE_BYTES {
             let visible = self.reader.push(piece).to_owned();
             self.show(&visible);
         }

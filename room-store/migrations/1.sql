@@ -7,6 +7,7 @@ CREATE TABLE events (
     shelf        TEXT,
     round        INTEGER,
     parent       INTEGER,
+    topic        INTEGER,          -- changes with a merge or a move
     fact         TEXT    NOT NULL, -- JSON
     files        TEXT,             -- JSON: their names and sizes; may be erased
     text         TEXT,             -- last, so that filtering never reads it; may be erased
@@ -14,6 +15,24 @@ CREATE TABLE events (
 ) STRICT;
 
 CREATE INDEX events_by_shelf ON events (room, conversation, shelf, seq) WHERE shelf IS NOT NULL;
+
+CREATE INDEX events_by_topic ON events (room, topic, seq) WHERE topic IS NOT NULL;
+
+-- A row's id is its event's seq. It is given words that are already folded, and marks for where they stand.
+CREATE VIRTUAL TABLE words USING fts5 (text, content = '', contentless_delete = 1, tokenize = "ascii tokenchars '/#-_'");
+
+CREATE TABLE topics (
+    room         TEXT    NOT NULL,
+    id           INTEGER NOT NULL,
+    conversation TEXT    NOT NULL,
+    audience     TEXT    NOT NULL,
+    last         INTEGER NOT NULL, -- the seq of its last message
+    digest       TEXT    NOT NULL, -- JSON
+    UNIQUE (room, id)
+) STRICT;
+
+CREATE INDEX topics_by_last ON topics (room, last);
+CREATE INDEX topics_by_conversation ON topics (room, conversation, last);
 
 CREATE TABLE files (
     room    TEXT    NOT NULL,

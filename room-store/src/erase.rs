@@ -16,16 +16,21 @@ pub fn bodies(
         these,
     )?;
     transaction.execute(
-        &format!("UPDATE events SET text = NULL, files = NULL, shelf = NULL WHERE {THESE}"),
+        &format!("DELETE FROM words WHERE rowid IN (SELECT seq FROM events WHERE {THESE})"),
+        these,
+    )?;
+    transaction.execute("DELETE FROM topics WHERE room = ?1 AND conversation = ?2 AND last < ?3", these)?;
+    transaction.execute(
+        &format!("UPDATE events SET text = NULL, files = NULL, shelf = NULL, topic = NULL WHERE {THESE}"),
         these,
     )?;
     Ok(transaction.commit()?)
 }
 
-/// Deleted rows linger in free pages, in the gaps of used ones and in the write-ahead log. Only writing the
-/// database anew is sure to leave none.
+/// Deleted rows linger in free pages, in the gaps of used ones and in the write-ahead log, and deleted words in
+/// their index. Only writing both anew is sure to leave none.
 pub fn leftovers(connection: &Connection) -> Result<(), Failure> {
-    connection.execute_batch("VACUUM")?;
+    connection.execute_batch("INSERT INTO words (words) VALUES ('optimize'); VACUUM")?;
     let is_busy: bool = connection.query_one("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
     if is_busy { Err("another program is reading the database".into()) } else { Ok(()) }
 }

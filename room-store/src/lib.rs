@@ -2,6 +2,8 @@
 
 mod erase;
 mod read;
+mod search;
+mod topics;
 mod write;
 
 use std::fs::{File, TryLockError};
@@ -11,7 +13,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use async_trait::async_trait;
 use jiff::civil::Date;
 use room_core::access::Audiences;
-use room_core::port::{Batch, Key, Query, Store, StoreError, Total};
+use room_core::port::{Batch, Key, Query, Store, StoreError, TopicQuery, Total};
+use room_core::topic::Digest;
 use room_core::{ConversationId, Event, Seq, Shelf, State};
 use rusqlite::Connection;
 use rusqlite_migration::{M, MigrationDefinitionError, Migrations};
@@ -91,6 +94,10 @@ impl Store for Sqlite {
 
     async fn events(&self, query: Query) -> Result<Vec<Event>, StoreError> {
         on(&self.reader, move |connection| read::events(connection, &query)).await
+    }
+
+    async fn topics(&self, query: TopicQuery) -> Result<Vec<Digest>, StoreError> {
+        on(&self.reader, move |connection| topics::list(connection, &query)).await
     }
 
     async fn file(&self, event: Seq, index: usize) -> Result<Option<Arc<[u8]>>, StoreError> {

@@ -5,24 +5,33 @@ use jiff::civil::Date;
 use room_core::access::Audiences;
 use room_core::budget::{Tally, Usage, Usd};
 use room_core::port::{Key, MAX_PAGE_BYTES, Query, Total};
+use room_core::topic::TopicId;
 use room_core::{Event, Place, Seq, State};
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
-use crate::{Failure, ROOM, shelf_name, signed};
+use crate::{Failure, ROOM, search, shelf_name, signed};
 
 /// Matches a row's audience with those held, which are `?2`, as JSON.
-const VISIBLE: &str = "EXISTS (SELECT 1 FROM json_each(?2) WHERE substr(audience, 1, length(value)) = value)";
+pub const VISIBLE: &str =
+    "EXISTS (SELECT 1 FROM json_each(?2) WHERE substr(audience, 1, length(value)) = value)";
 
 pub fn events(connection: &Connection, query: &Query) -> Result<Vec<Event>, Failure> {
     // Plain equalities, where they are asked for, let SQLite use the index.
     let conversation = if query.conversation.is_some() { "conversation = ?3" } else { "?3 IS NULL" };
     let shelf = if query.shelf.is_some() { "shelf = ?4" } else { "?4 IS NULL" };
     let among = if query.among.is_some() { "seq IN (SELECT value FROM json_each(?7))" } else { "?7 IS NULL" };
+    let topic = if query.topic.is_some() { "topic = ?8" } else { "?8 IS NULL" };
+    // A search walks the index of words, in order, and stops with the page.
+    let (from, place, search) = match (&query.search, query.topic) {
+        (Some(_), _) => ("words CROSS JOIN events ON seq = words.rowid", "words.rowid", "words MATCH ?9"),
+        (None, Some(_)) => ("events INDEXED BY events_by_topic", "seq", "?9 IS NULL"),
+        (None, None) => ("events", "seq", "?9 IS NULL"),
+    };
     let order = if query.latest { "DESC" } else { "ASC" };
     let mut select = connection.prepare_cached(&format!(
-        "SELECT seq, at_nanos, audience, conversation, round, parent, fact, text, files FROM events
-         WHERE room = ?1 AND {VISIBLE} AND {conversation} AND {shelf} AND {among} AND seq > ?5 AND seq < ?6
-         ORDER BY seq {order}"
+        "SELECT seq, at_nanos, audience, conversation, round, parent, fact, text, files, topic FROM {from}
+         WHERE room = ?1 AND {VISIBLE} AND {conversation} AND {shelf} AND {among} AND {topic} AND {search}
+         AND {place} > ?5 AND {place} < ?6 ORDER BY {place} {order}"
     ))?;
     let mut rows = select.query(params![
         ROOM,
@@ -32,6 +41,8 @@ pub fn events(connection: &Connection, query: &Query) -> Result<Vec<Event>, Fail
         signed(query.after.0),
         signed(query.before.0),
         query.among.as_ref().map(serde_json::to_string).transpose()?,
+        query.topic.map(|topic| topic.0),
+        query.search.as_ref().map(|search| search::expression(search, query)),
     ])?;
     let (mut events, mut bytes) = (Vec::new(), 0);
     while events.len() < query.limit
@@ -56,6 +67,7 @@ fn event(row: &Row<'_>) -> Result<Event, Failure> {
             conversation: text(3)?.map(str::parse).transpose()?,
             round: unsigned(row, 4)?.map(Seq),
             parent: unsigned(row, 5)?.map(Seq),
+            topic: row.get::<_, Option<u32>>(9)?.map(TopicId),
         },
         fact: serde_json::from_str(row.get_ref(6)?.as_str()?)?,
         text: text(7)?.map(Into::into),

@@ -3,7 +3,7 @@ use room_core::port::{Batch, StoreError};
 use room_core::{Event, Fact, Seq};
 use rusqlite::{Connection, TransactionBehavior, params};
 
-use crate::{Failure, ROOM, shelf_name, signed};
+use crate::{Failure, ROOM, search, shelf_name, signed, topics};
 
 pub fn append(connection: &mut Connection, expected: Seq, batch: &Batch) -> Result<(), Failure> {
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
@@ -13,12 +13,16 @@ pub fn append(connection: &mut Connection, expected: Seq, batch: &Batch) -> Resu
     if last.unwrap_or(0) != signed(expected.0) {
         return Err(StoreError::Moved.into());
     }
+    let mut topics = topics::Changes::default();
     for event in &batch.events {
         insert(&transaction, event)?;
+        search::add(&transaction, event)?;
+        topics.add(&transaction, event)?;
         if let Fact::Charged(charge) = &event.fact {
             add_to_totals(&transaction, charge)?;
         }
     }
+    topics.write(&transaction)?;
     for (key, seq) in &batch.receipts {
         let mut insert = transaction.prepare_cached("REPLACE INTO receipts VALUES (?, ?, ?, ?)")?;
         insert.execute((ROOM, &*key.author, &key.key, signed(seq.0)))?;
@@ -31,7 +35,7 @@ pub fn append(connection: &mut Connection, expected: Seq, batch: &Batch) -> Resu
 
 fn insert(connection: &Connection, event: &Event) -> Result<(), Failure> {
     let Event { seq, at, place, fact, text, files } = event;
-    connection.prepare_cached("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(
+    connection.prepare_cached("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(
         params![
             ROOM,
             signed(seq.0),
@@ -41,6 +45,7 @@ fn insert(connection: &Connection, event: &Event) -> Result<(), Failure> {
             fact.shelf().map(shelf_name),
             place.round.map(|round| signed(round.0)),
             place.parent.map(|parent| signed(parent.0)),
+            place.topic.map(|topic| topic.0),
             serde_json::to_string(fact)?,
             (!files.is_empty()).then(|| serde_json::to_string(files)).transpose()?,
             text.as_deref(),

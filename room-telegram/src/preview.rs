@@ -21,7 +21,8 @@ const LOOK_EVERY: Duration = Duration::from_millis(250);
 
 /// Each running turn, with each chat that follows it. Drafting for a customer goes on unseen.
 pub(crate) fn watched(room: &Room) -> Vec<(Chat, &Turn)> {
-    let turns: Vec<&Turn> = room.running().filter(|turn| !turn.is_customers()).collect();
+    let turns: Vec<&Turn> =
+        room.running().filter(|turn| !turn.is_customers() && !turn.is_summary()).collect();
     let windows = if turns.is_empty() { Vec::new() } else { room.windows() };
     let pairs = windows.iter().flat_map(|window| {
         turns.iter().filter(|turn| window.audiences.includes(&turn.audience)).map(|turn| (window.chat, *turn))

@@ -15,6 +15,9 @@ pub fn card(approval: &Approval) -> String {
             (phrase!("card-draft", id = *id, customer = format!("{customer}{name}")), None)
         }
         ApprovalKind::Guest => (phrase!("card-guest", id = *id), None),
+        ApprovalKind::Setting => {
+            (phrase!("card-setting", id = *id, author = author.as_deref().unwrap_or("room")), None)
+        }
         ApprovalKind::Answer => (phrase!("card-answer", id = *id), Some(phrase!("card-any-customer"))),
     };
     let words = words

@@ -5,10 +5,11 @@ use reqwest::header::{AUTHORIZATION, HeaderValue};
 use reqwest::multipart::{Form, Part};
 use reqwest::{Method, RequestBuilder, Url};
 use room_core::api::{
-    self, Approval, Approvals, Decision, Event, Events, Forgotten, Frame, Inbox, Link, NewMessage, NewToken,
-    Overview, Stored, Token, UsageReport,
+    self, Approval, Approvals, Decision, Event, Events, Forgotten, Found, Frame, Inbox, Link, NewMessage,
+    NewToken, Overview, Page, Results, Stored, Token, Topic, Topics, UsageReport,
 };
 use room_core::approval::ApprovalId;
+use room_core::topic::TopicId;
 use room_core::{ConversationId, ParticipantId, Seq};
 use serde::de::DeserializeOwned;
 use tokio_tungstenite::tungstenite::client::IntoClientRequest;
@@ -100,10 +101,28 @@ impl Client {
     pub async fn events(
         &self,
         conversation: Option<&ConversationId>,
+        topic: Option<TopicId>,
         after: Seq,
     ) -> Result<Vec<Event>, ClientError> {
-        let request = self.request(Method::GET, &format!("events?after={after}"));
+        let request = self.request(Method::GET, &format!("events?after={after}")).query(&[("topic", topic)]);
         Ok(self.call::<Events>(request.query(&[("conversation", conversation)])).await?.events)
+    }
+
+    /// Newest first.
+    pub async fn search(&self, words: &str, page: &Page) -> Result<Vec<Found>, ClientError> {
+        Ok(self
+            .call::<Results>(self.request(Method::GET, "search").query(&[("q", words)]).query(page))
+            .await?
+            .results)
+    }
+
+    /// The one with the latest message first.
+    pub async fn topics(&self, page: &Page) -> Result<Vec<Topic>, ClientError> {
+        Ok(self.call::<Topics>(self.request(Method::GET, "topics").query(page)).await?.topics)
+    }
+
+    pub async fn topic(&self, id: TopicId) -> Result<Topic, ClientError> {
+        self.call(self.request(Method::GET, &format!("topics/{id}"))).await
     }
 
     pub async fn usage(&self, days: u16) -> Result<UsageReport, ClientError> {

@@ -2,8 +2,10 @@
 
 mod card;
 mod client;
+mod topic;
 mod transcript;
 
 pub use card::card;
 pub use client::{Client, ClientError};
+pub use topic::{found_line, topic_line, topic_summary};
 pub use transcript::{Transcript, harmless};

@@ -106,12 +106,13 @@ pub(crate) fn files(event: &Event) -> String {
 }
 
 /// A word of the API, such as `approved`.
-fn word(value: impl serde::Serialize) -> String {
+pub(crate) fn word(value: impl serde::Serialize) -> String {
     serde_json::to_string(&value).unwrap_or_default().replace('"', "")
 }
 
 fn describe(event: &Event) -> String {
     let text = harmless(event.text.as_deref().unwrap_or_default().trim_end()) + &files(event);
+    let topic = event.topic.unwrap_or_default();
     match &event.kind {
         Kind::Message { author, label: Some(label), .. } => format!("{author}: {text} ({label})"),
         Kind::Message { author, .. } | Kind::Command { author } => format!("{author}: {text}"),
@@ -153,6 +154,12 @@ fn describe(event: &Event) -> String {
         }
         Kind::Setting { key, .. } => format!("· {key} is as in room.toml again"),
         Kind::RoundEnded => "· the round ended".into(),
+        Kind::Renamed { by } => format!("· {by} named topic {topic}: {text}"),
+        Kind::Refiled { from, moved: None, by } => format!("· {by} merged topic {from} into {topic}"),
+        Kind::Refiled { moved: Some(round), by, .. } => {
+            format!("· {by} moved round {round} to topic {topic}")
+        }
+        Kind::Summary => format!("· the summary of topic {topic}: {text}"),
         Kind::Role { person, role } => format!("· {person} has the role {role}"),
         Kind::Removed { person } => format!("· {person} was removed"),
         Kind::Opened if text.is_empty() => "· the conversation was opened".into(),

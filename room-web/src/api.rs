@@ -10,10 +10,11 @@ use axum::routing::{delete, get, post};
 use axum::{Json, Router};
 use room_core::access::CredentialKind;
 use room_core::api::{
-    Approvals, BotStatus, Decision, Event, Events, Forgotten, Inbox, Link, NewToken, Overview, Stored, Token,
-    UsageReport,
+    Approvals, BotStatus, Decision, Event, Events, Forgotten, Inbox, Link, NewToken, Overview, Page, Results,
+    Stored, Token, Topic, Topics, UsageReport,
 };
 use room_core::approval::{ApprovalId, Choice, Verdict};
+use room_core::topic::TopicId;
 use room_core::{MAX_UPLOAD_BYTES, Seq};
 use serde::Deserialize;
 
@@ -29,12 +30,15 @@ type Answer<T> = Result<Json<T>, Problem>;
 type Body = Result<Bytes, BytesRejection>;
 type Named<T> = Result<Path<T>, PathRejection>;
 type Asked = Result<Query<Options>, QueryRejection>;
+type Paged = Result<Query<Page>, QueryRejection>;
 
 #[derive(Deserialize)]
 struct Options {
     after: Option<Seq>,
     limit: Option<usize>,
     conversation: Option<String>,
+    topic: Option<TopicId>,
+    q: Option<String>,
     days: Option<u16>,
 }
 
@@ -51,6 +55,9 @@ pub(crate) fn routes() -> Router<App> {
         .route("/inbox", get(inbox))
         .route("/customers/{id}", delete(forget))
         .route("/events", get(events))
+        .route("/search", get(search))
+        .route("/topics", get(topics))
+        .route("/topics/{id}", get(topic))
         .route("/ws", get(subscribe))
         .route("/usage", get(usage))
         .route("/tokens", post(new_token))
@@ -97,10 +104,26 @@ async fn forget(Visitor(seat): Visitor, id: Named<String>) -> Answer<Forgotten> 
 }
 
 async fn events(Visitor(seat): Visitor, asked: Asked) -> Answer<Events> {
-    let Query(Options { after, limit, conversation, .. }) = asked?;
+    let Query(Options { after, limit, conversation, topic, .. }) = asked?;
     let limit = limit.unwrap_or(DEFAULT_PAGE).min(MAX_PAGE);
-    let events = seat.events(conversation.as_deref(), after.unwrap_or_default(), limit).await?;
+    let events = match topic {
+        Some(topic) => seat.events_in(topic, after.unwrap_or_default(), limit).await?,
+        None => seat.events(conversation.as_deref(), after.unwrap_or_default(), limit).await?,
+    };
     Ok(Json(Events { events: events.iter().filter_map(Event::of).collect() }))
+}
+
+async fn search(Visitor(seat): Visitor, asked: Asked, page: Paged) -> Answer<Results> {
+    let words = asked?.0.q.ok_or_else(|| Problem::malformed("`q` holds the words to search for"))?;
+    Ok(Json(Results { results: seat.search(&words, &page?.0).await? }))
+}
+
+async fn topics(Visitor(seat): Visitor, page: Paged) -> Answer<Topics> {
+    Ok(Json(Topics { topics: seat.topics(&page?.0).await? }))
+}
+
+async fn topic(Visitor(seat): Visitor, id: Named<TopicId>) -> Answer<Topic> {
+    Ok(Json(seat.topic(*id?).await?))
 }
 
 async fn subscribe(

@@ -38,13 +38,14 @@ impl From<Refusal> for Problem {
             Refusal::UnknownConversation { .. }
             | Refusal::UnknownParticipant { .. }
             | Refusal::UnknownApproval(_)
+            | Refusal::UnknownTopic(_)
             | Refusal::UnknownFile => StatusCode::NOT_FOUND,
             Refusal::NameTaken(_) | Refusal::OtherRole { .. } | Refusal::Decided { .. } => {
                 StatusCode::CONFLICT
             }
             Refusal::TooLong | Refusal::FilesTooLarge => StatusCode::PAYLOAD_TOO_LARGE,
             Refusal::TooFast { .. } => StatusCode::TOO_MANY_REQUESTS,
-            Refusal::UnknownParent
+            Refusal::UnknownMessage
             | Refusal::Empty
             | Refusal::InvalidName
             | Refusal::Usage(_)

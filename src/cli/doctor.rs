@@ -58,7 +58,9 @@ impl Doctor {
                     .map_or("not running; `room` starts it".into(), |url| format!("running at {url}"))),
             ),
         ];
-        let examined = agents.iter().map(async |(id, agent)| {
+        let in_use =
+            agents.iter().filter(|(id, _)| settings.summarizes() || settings.agents.contains_key(*id));
+        let examined = in_use.map(async |(id, agent)| {
             (
                 format!("@{id}"),
                 self.examine(id, agent, settings).await.map_err(|it| explain(id, &it, &zone).to_string()),

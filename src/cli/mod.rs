@@ -3,6 +3,7 @@
 mod connect;
 mod desk;
 mod doctor;
+mod find;
 mod init;
 mod talk;
 mod usage;
@@ -65,6 +66,10 @@ enum Command {
     Send(talk::Send),
     /// Print every event that you may see, oldest first
     Log(talk::Log),
+    /// Find words in all that you may see, newest first, whatever their case and accents
+    Search(find::Search),
+    /// List the latest topics, or show the summary of one
+    Topics(find::Topics),
     /// List what awaits approval
     Approvals,
     /// Approve a draft or a request
@@ -163,6 +168,8 @@ async fn run(command: Command, output: Output) -> Result<ExitCode> {
         Command::Demo { port } => demo::run(port).await?,
         Command::Send(send) => return send.run(output).await,
         Command::Log(log) => log.run(output).await?,
+        Command::Search(search) => search.run(output).await?,
+        Command::Topics(topics) => topics.run(output).await?,
         Command::Approvals => desk::approvals(output).await?,
         Command::Approve { number, text } => desk::decide(number, Verdict::Approved, text, output).await?,
         Command::Reject { number } => desk::decide(number, Verdict::Rejected, None, output).await?,

@@ -10,6 +10,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 use jiff::tz::TimeZone;
 use room_core::api::{Event, Frame, Kind, NewMessage, Signal, Stored, TurnState};
+use room_core::topic::TopicId;
 use room_core::turn::Outcome;
 use room_core::{
     Attachment, ConversationId, MAX_FILE_BYTES, MAX_FILES, MAX_MESSAGE_BYTES, MAX_UPLOAD_BYTES, Phrase,
@@ -67,7 +68,7 @@ impl Send {
         }
 
         // Whom a message calls is stored together with it, so this page shows whether there is a round to wait for.
-        let mut events = match client.events(None, seq.previous()).await {
+        let mut events = match client.events(None, None, seq.previous()).await {
             // The message was a command that signed its own author out.
             Err(ClientError::Refused(_)) if message.text.starts_with('/') => Vec::new(),
             page => page.map_err(|error| {
@@ -150,6 +151,9 @@ pub struct Log {
     /// Only this conversation
     #[arg(long = "in", value_name = "CONVERSATION")]
     conversation: Option<ConversationId>,
+    /// Only this topic, as numbered by `room topics`
+    #[arg(long, value_name = "NUMBER", conflicts_with = "conversation")]
+    topic: Option<u32>,
     /// Start after this event
     #[arg(long, value_name = "SEQ", default_value_t = 0)]
     after: u64,
@@ -162,9 +166,9 @@ impl Log {
     pub async fn run(self, output: Output) -> Result<()> {
         let (client, zone) = (connect()?, TimeZone::system());
         let print = |event: &Event| output.line(event, Transcript::log_line(event, &zone));
-        let mut after = Seq(self.after);
+        let (topic, mut after) = (self.topic.map(TopicId), Seq(self.after));
         loop {
-            let page = client.events(self.conversation.as_ref(), after).await?;
+            let page = client.events(self.conversation.as_ref(), topic, after).await?;
             page.iter().try_for_each(print)?;
             after = page.last().map_or(after, |event| event.seq);
             // The socket brings the rest, and unlike a page it outlasts a restart.
@@ -178,6 +182,7 @@ impl Log {
         follow(after, |frame| {
             if let Frame::Event(event) = frame
                 && (self.conversation.is_none() || event.conversation == self.conversation)
+                && (topic.is_none() || event.topic == topic)
             {
                 print(&event)?;
             }

@@ -94,7 +94,7 @@ async fn foreign_hosts_foreign_origins_and_missing_credentials_are_refused() {
             assert_eq!(socket(&room, path, &headers).await.err(), Some(status), "{path} {headers:?}");
         }
     }
-    assert_eq!(room.client().events(None, Seq(0)).await.unwrap(), []);
+    assert_eq!(room.client().events(None, None, Seq(0)).await.unwrap(), []);
     assert!(socket(&room, "/api/v1/ws", &[signed_in, ("origin", &room.url)]).await.is_ok());
     assert_eq!(answer(request(&room, Method::GET, "/").bearer_auth(&room.token)).await.0, 200);
     assert_eq!(answer(request(&room, Method::GET, "/healthz")).await.0, 200);
@@ -164,7 +164,7 @@ async fn bad_requests_name_their_cause_and_store_nothing() {
             answer(request(&room, Method::POST, path).bearer_auth(&room.token).body(body)).await;
         assert!(got == status && json["error"].as_str().unwrap().contains(cause), "{got} {json} for {cause}");
     }
-    assert_eq!(room.client().events(None, Seq(0)).await.unwrap(), []);
+    assert_eq!(room.client().events(None, None, Seq(0)).await.unwrap(), []);
     let worst = text("\u{1}".repeat(MAX_MESSAGE_BYTES));
     assert_eq!(
         answer(request(&room, Method::POST, MESSAGES).bearer_auth(&room.token).body(worst)).await.0,
@@ -189,7 +189,7 @@ async fn a_repeated_key_stores_once_for_each_author() {
     assert!(later.0 == 200 && at_once.iter().all(|it| *it == later));
     assert_ne!(post(&mel).await, later);
     assert_eq!(
-        room.client().events(None, Seq(0)).await.unwrap().iter().filter(|it| it.text.is_some()).count(),
+        room.client().events(None, None, Seq(0)).await.unwrap().iter().filter(|it| it.text.is_some()).count(),
         2
     );
 }

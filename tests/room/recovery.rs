@@ -8,7 +8,7 @@ use jiff::civil::Date;
 use room::agents::Scripted;
 use room::core::access::Audiences;
 use room::core::port::{
-    Batch, Engine, Failure, Key, Progress, Prompt, Query, Reply, Store, StoreError, Total,
+    Batch, Engine, Failure, Key, Progress, Prompt, Query, Reply, Store, StoreError, TopicQuery, Total,
 };
 use room::core::settings::Agent;
 use room::core::{ConversationId, Event, Seq, Settings, State};
@@ -53,6 +53,10 @@ impl Store for Watched {
 
     async fn events(&self, query: Query) -> Result<Vec<Event>, StoreError> {
         self.store.events(query).await.inspect(|page| _ = self.events_read.fetch_add(page.len(), SeqCst))
+    }
+
+    async fn topics(&self, query: TopicQuery) -> Result<Vec<room_core::topic::Digest>, StoreError> {
+        self.store.topics(query).await
     }
 
     async fn file(&self, event: Seq, index: usize) -> Result<Option<Arc<[u8]>>, StoreError> {

@@ -110,7 +110,7 @@ impl Story {
 
     /// Checks the ending, once the reply is out or in doubt. Gives whether it was in doubt, and whether it had arrived.
     pub async fn check(&self, client: &Client) -> Option<(bool, bool)> {
-        let events = client.events(Some(&"tg-42".parse().unwrap()), Seq(0)).await.ok()?;
+        let events = client.events(Some(&"tg-42".parse().unwrap()), None, Seq(0)).await.ok()?;
         let delivery = events.iter().find(|event| matches!(event.kind, Kind::Delivery { .. }))?;
         let is_in_doubt =
             delivery.kind != Kind::Delivery { state: room::core::api::DeliveryState::Delivered };

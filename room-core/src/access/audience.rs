@@ -50,6 +50,15 @@ impl Audience {
         self.0.starts_with("person/")
     }
 
+    pub(crate) fn is_customers(&self) -> bool {
+        self.0.starts_with("customer/")
+    }
+
+    /// Each prefix that a viewer could hold to see this: `shared/` and `shared/general/`.
+    pub fn holders(&self) -> impl Iterator<Item = &str> {
+        self.0.match_indices('/').map(|(at, _)| &self.0[..=at])
+    }
+
     pub fn is_shared(&self) -> bool {
         self.0.starts_with("shared/")
     }
@@ -78,6 +87,10 @@ impl Audiences {
     /// The whole log, for replay.
     pub fn everything() -> Self {
         Self(vec![Audience::from("")])
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Audience> {
+        self.0.iter()
     }
 
     pub fn includes(&self, audience: &Audience) -> bool {

@@ -11,6 +11,7 @@ use crate::budget::Tally;
 use crate::chat::Form;
 use crate::desk::Handling;
 use crate::outbox::Report;
+use crate::topic::{Refiling, Summary, TopicId};
 use crate::turn::Outcome;
 use crate::{Attachment, ConversationId, Fact, NoticeKind, ParticipantId, Role, Seq};
 
@@ -31,6 +32,8 @@ pub struct Event {
     pub round: Option<Seq>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub parent: Option<Seq>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub topic: Option<TopicId>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -68,6 +71,18 @@ pub enum Kind {
         agent: ParticipantId,
     },
     RoundEnded,
+    /// The text is the topic's title.
+    Renamed {
+        by: ParticipantId,
+    },
+    /// All of the topic `from`, or only the round `moved`, is now in `topic`.
+    Refiled {
+        from: TopicId,
+        moved: Option<Seq>,
+        by: ParticipantId,
+    },
+    /// The text has a line for the title, the summary, and each point.
+    Summary,
     Approval {
         id: ApprovalId,
         kind: ApprovalKind,
@@ -147,10 +162,14 @@ pub const CONFIRMATION_LABEL: &str = "confirmation only";
 impl Event {
     /// `None` for the room's own bookkeeping.
     pub fn of(event: &crate::Event) -> Option<Self> {
-        let crate::Place { conversation, round, parent, .. } = event.place.clone();
+        let crate::Place { conversation, round, parent, topic, .. } = event.place.clone();
         let files = event.files.iter().map(|file| Attachment { content: None, ..file.clone() }).collect();
-        let (seq, at, text) = (event.seq, event.at, event.text.clone());
-        Some(Self { seq, at, kind: Kind::of(event)?, conversation, text, files, round, parent })
+        let text = match event.fact {
+            Fact::Summarized { .. } => Summary::of(event).map(|summary| summary.words().into()),
+            _ => event.text.clone(),
+        };
+        let (seq, at) = (event.seq, event.at);
+        Some(Self { seq, at, kind: Kind::of(event)?, conversation, text, files, round, parent, topic })
     }
 }
 
@@ -181,6 +200,9 @@ impl Kind {
             Fact::ToolUsed { turn, agent, tool } => Self::Tool { turn, agent, tool },
             Fact::NoteSaved { agent } => Self::Note { agent },
             Fact::RoundEnded => Self::RoundEnded,
+            Fact::Named { by, .. } => Self::Renamed { by },
+            Fact::Refiled(Refiling { from, round, by, .. }) => Self::Refiled { from, moved: round, by },
+            Fact::Summarized { .. } => Self::Summary,
             Fact::Proposed { proposal, turn, .. } => {
                 let (id, kind) = (proposal.id, proposal.subject.kind());
                 Self::Approval { id, kind, state: ApprovalState::Pending, by: proposal.author, turn }

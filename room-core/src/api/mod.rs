@@ -2,15 +2,20 @@
 
 mod desk;
 mod event;
+mod topic;
+
+use std::ops::Range;
 
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 pub use desk::{Approval, Approvals, Customer, Decision, Forgotten, Inbox, Records, Ticket, Waiting};
 pub use event::{ApprovalState, CONFIRMATION_LABEL, DeliveryState, Event, Kind, TurnState};
+pub use topic::{Topic, TopicState, Topics};
 
 use crate::budget::Usd;
 use crate::port::Total;
+use crate::search::Search;
 use crate::{Attachment, ConversationId, ParticipantId, Refusal, Role, Room, Seq};
 
 /// What a socket carries beside events. None of it is stored, and none has a `seq` of its own.
@@ -95,6 +100,53 @@ pub struct Stored {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Events {
     pub events: Vec<Event>,
+}
+
+/// The latest topics or search results, in one conversation or in all.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Page {
+    pub conversation: Option<ConversationId>,
+    /// To read on: the `seq` of the last result, or the `last` of the last topic.
+    pub before: Option<Seq>,
+    pub limit: Option<usize>,
+}
+
+impl Page {
+    pub fn size(&self) -> usize {
+        self.limit.unwrap_or(50).min(1000)
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Results {
+    /// Newest first.
+    pub results: Vec<Found>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Found {
+    #[serde(flatten)]
+    pub event: Event,
+    /// One line, around the first match.
+    pub excerpt: String,
+    /// Where the matches are in it, in UTF-8 bytes.
+    pub marks: Vec<Range<usize>>,
+}
+
+impl Found {
+    pub fn of(event: &crate::Event, search: &Search) -> Option<Self> {
+        let (excerpt, marks) = search.excerpt(event);
+        Some(Self { event: Event::of(event)?, excerpt, marks })
+    }
+
+    /// The excerpt in pieces, and whether each is a match.
+    pub fn pieces(&self) -> impl Iterator<Item = (&str, bool)> {
+        let edges = self.marks.iter().flat_map(|mark| [mark.start, mark.end]);
+        let spans = [0].into_iter().chain(edges.clone()).zip(edges.chain([self.excerpt.len()]));
+        spans
+            .enumerate()
+            .filter_map(|(place, (start, end))| Some((self.excerpt.get(start..end)?, place % 2 == 1)))
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -3,10 +3,13 @@
 use jiff::SignedDuration;
 
 use super::{Approval, ApprovalId, ApprovalKind, Choice, Proposal, Ruling, Subject, Verdict};
+use crate::access::Audience;
 use crate::answers::Entry;
 use crate::chore::Chore;
 use crate::room::Decision;
-use crate::{Fact, MAX_MESSAGE_BYTES, ParticipantId, Phrase, Place, Refusal, Seq, phrase};
+use crate::{
+    ConversationId, Fact, MAX_MESSAGE_BYTES, NoticeKind, ParticipantId, Phrase, Place, Refusal, Seq, phrase,
+};
 
 /// How long anything but a draft waits.
 const WEEK: SignedDuration = SignedDuration::from_hours(7 * 24);
@@ -35,11 +38,17 @@ impl Decision<'_> {
     }
 
     pub(crate) fn rule(&mut self, approval: &Approval, ruling: Ruling) {
-        let Proposal { id, subject, .. } = &approval.proposal;
+        let Proposal { id, subject, author, .. } = &approval.proposal;
         if let Subject::Guest { account, language, .. } = subject
             && matches!(ruling.verdict, Verdict::Rejected | Verdict::Expired)
         {
             self.decline(*account, *language, ruling.verdict == Verdict::Rejected);
+        }
+        if let (Subject::Setting { key }, Some(author)) = (subject, author)
+            && ruling.by.as_ref() != Some(author)
+        {
+            let place = Place::at(&ConversationId::general(), Audience::person(author));
+            self.notice(place, NoticeKind::Info, &phrase!("proposal-ended", key = key, ruling = &ruling));
         }
         let place = Place { parent: Some(approval.seq), ..approval.place.clone() };
         self.emit(place, Fact::Decided { id: *id, kind: subject.kind(), ruling });
@@ -97,6 +106,11 @@ impl Decision<'_> {
                 self.owe(approval.place, Chore::Learn, Some(text));
                 Ok(phrase!("you-approved-answer", id = id))
             }
+            Subject::Setting { key } => {
+                let answer = self.configure(by, key, value_in(key, text))?;
+                self.rule(&approval, ruling);
+                Ok(answer)
+            }
         }
     }
 
@@ -123,6 +137,13 @@ fn checked(approval: &Approval, text: &str) -> Result<String, Refusal> {
         _ if text.len() > MAX_MESSAGE_BYTES => Err(Refusal::TooLong),
         _ if text.is_empty() => Err(Refusal::Empty),
         Subject::Answer if Entry::read(&text).is_none() => Err(phrase!("entry-format").into()),
+        // A value alone will do, but the card always names its key.
+        Subject::Setting { ref key } => Ok(format!("{key} = {}", value_in(key, &text))),
         _ => Ok(text),
     }
+}
+
+/// What follows `key =`, if that is there.
+fn value_in<'t>(key: &str, text: &'t str) -> &'t str {
+    text.strip_prefix(key).and_then(|rest| rest.trim_start().strip_prefix('=')).unwrap_or(text).trim()
 }

@@ -40,6 +40,8 @@ pub enum Subject {
     Guest { account: Account, name: ParticipantId, language: Option<Language> },
     /// Add it to the answer base.
     Answer,
+    /// Change this setting. The text is `KEY = VALUE`.
+    Setting { key: String },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,6 +50,7 @@ pub enum ApprovalKind {
     Draft,
     Guest,
     Answer,
+    Setting,
 }
 
 impl Subject {
@@ -56,6 +59,7 @@ impl Subject {
             Self::Draft { .. } => ApprovalKind::Draft,
             Self::Guest { .. } => ApprovalKind::Guest,
             Self::Answer => ApprovalKind::Answer,
+            Self::Setting { .. } => ApprovalKind::Setting,
         }
     }
 }
@@ -154,6 +158,11 @@ impl Approvals {
                 self.closed.extend(ended);
                 self.closed.drain(..self.closed.len().saturating_sub(CLOSED_KEPT));
             }
+            Fact::Refiled(refiling) => {
+                for Approval { place, seq, .. } in self.pending.values_mut() {
+                    refiling.follow(place.round.or(Some(*seq)), &mut place.topic);
+                }
+            }
             _ => {}
         }
     }
@@ -187,6 +196,7 @@ impl Room {
             ApprovalKind::Draft => roles.draft,
             ApprovalKind::Guest => roles.guest,
             ApprovalKind::Answer => roles.answer,
+            ApprovalKind::Setting => Role::Owner,
         }
     }
 

@@ -175,10 +175,12 @@ impl<'a> Decision<'a> {
             self.tell(chat, &phrase!("welcome-customer"));
             return Ok(());
         }
+        let conversation = ConversationId::of(&customer);
         if known.is_none() {
+            // A former colleague may have left a conversation behind, and nothing may be refused after this.
+            self.room.check_followed(&conversation)?;
             self.add_customer(&customer, Some(&inbound.sender.label()))?;
         }
-        let conversation = ConversationId::of(&customer);
         self.take(inbound, customer, Role::Customer, conversation, earlier)
     }
 

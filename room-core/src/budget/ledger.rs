@@ -12,7 +12,7 @@ use super::Usage;
 use crate::access::Audience;
 use crate::room::Decision;
 use crate::turn::Turn;
-use crate::{Event, Fact, ParticipantId, Role, Room, Seq};
+use crate::{Event, Fact, ParticipantId, Room, Seq};
 
 /// More than today is kept, so that a clock or time zone that moves and comes back frees nothing.
 const DAYS_KEPT: usize = 8;
@@ -122,10 +122,12 @@ impl Ledger {
 
 impl Room {
     pub(crate) fn standing(&self, turn: &Turn, now: Timestamp) -> Standing {
-        match turn.role {
-            Role::Customer if self.is_newcomer(&turn.person, now) => Standing::Newcomer,
-            Role::Customer => Standing::Customer,
-            _ => Standing::Team,
+        // Customers can cause summaries too, which must not use up the team's share.
+        let summarized = self.customer_of(&turn.conversation).filter(|_| turn.is_summary());
+        match summarized.or(turn.is_customers().then_some(&turn.person)) {
+            Some(customer) if self.is_newcomer(customer, now) => Standing::Newcomer,
+            Some(_) => Standing::Customer,
+            None => Standing::Team,
         }
     }
 }

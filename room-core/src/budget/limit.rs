@@ -113,7 +113,7 @@ impl Room {
 
     fn daily_limit(&self, turn: &Turn, now: Timestamp, counts: impl Fn(Cap) -> bool) -> Option<Limit> {
         let limits = &self.settings.limits;
-        let agent = self.settings.agents.get(&turn.agent)?;
+        let agent = self.settings.agent(&turn.agent)?;
         let (room, own, person) = (None, Some(&turn.agent), Some(&turn.person));
         let (personal_key, personal_cap) = self.personal_cap(turn).unzip();
         let caps = [

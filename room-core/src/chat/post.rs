@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::access::Audience;
 use crate::mention::{ALL, Prose, means_all};
 use crate::room::Decision;
+use crate::topic::TopicId;
 use crate::turn::Call;
 use crate::{
     ConversationId, Event, Fact, MAX_MESSAGE_BYTES, NoticeKind, ParticipantId, Phrase, Place, Post, Refusal,
@@ -60,8 +61,8 @@ impl<'a> Decision<'a> {
             _ => self.room.addressees(&post, role, parent),
         };
         let (author, place) = (post.author.clone(), self.room.place(&post.conversation));
-        let seq = Some(self.write(post, role, Form::Message));
-        let answers = Place { round: seq, parent: seq, ..place };
+        let (seq, topic) = self.write(post, role, Form::Message);
+        let answers = Place { round: Some(seq), parent: Some(seq), topic: Some(topic), ..place };
         if let Some(hint) = hint {
             self.notice(
                 Place { audience: Audience::person(&author), ..answers.clone() },
@@ -79,19 +80,20 @@ impl<'a> Decision<'a> {
     }
 
     /// Stores a post that has been checked.
-    pub(crate) fn write(&mut self, mut post: Post, role: Role, form: Form) -> Seq {
+    pub(crate) fn write(&mut self, mut post: Post, role: Role, form: Form) -> (Seq, TopicId) {
         self.keep(&post.author, role, &mut post.files);
         let seq = self.room.seq().next();
         let audience = self.room.audience(&post.conversation, role == Role::Customer);
-        let place =
-            Place { round: Some(seq), parent: post.parent, ..Place::at(&post.conversation, audience) };
+        let topic = self.topic_for(&post);
+        let here = Place::at(&post.conversation, audience);
+        let place = Place { round: Some(seq), parent: post.parent, topic: Some(topic), ..here };
         let posted = Fact::Posted { author: post.author.clone(), role, form };
         self.record(place, posted, Some(post.text.as_str().into()), post.files.clone());
         self.transcribe(&post, role, seq);
         if self.room.wait(&post.conversation).is_some_and(|wait| wait.last() == seq) {
             self.hear_customer(&post.author, &post.conversation, form);
         }
-        seq
+        (seq, topic)
     }
 
     /// Gives the message that it replies to.
@@ -104,9 +106,10 @@ impl<'a> Decision<'a> {
         if post.text.trim().is_empty() && post.files.is_empty() {
             return Err(Refusal::Empty);
         }
+        self.room.check_followed(&post.conversation)?;
         match post.parent.map(|seq| self.read(seq)).transpose()? {
             Some(parent) if !self.room.may_reply_to(&post.author, &post.conversation, parent) => {
-                Err(Refusal::UnknownParent)
+                Err(Refusal::UnknownMessage)
             }
             parent => Ok(parent),
         }

@@ -5,6 +5,7 @@ use super::people;
 use crate::approval::Choice;
 use crate::desk::Handling;
 use crate::room::Decision;
+use crate::topic::TopicId;
 use crate::{ConversationId, ParticipantId, Phrase, Refusal, Role, Seq, phrase, spelling};
 
 macro_rules! commands {
@@ -24,6 +25,10 @@ macro_rules! commands {
 pub const COMMANDS: &[ChatCommand] = commands! {
     "stop" "[AGENT|TURN]", "parar", Guest => stop;
     "open" "NAME…", "abrir", Member => open;
+
+    "rename" "TOPIC TEXT…", "renomear renombrar", Member => |it, ask| it.rename(ask.author, topic(ask.words[0])?, ask.words[1]);
+    "merge" "TOPIC INTO", "juntar unir", Member => |it, ask| it.merge(ask.author, topic(ask.words[0])?, topic(ask.words[1])?);
+    "move" "MESSAGE [TOPIC]", "mover", Member => move_round;
 
     "approve" "N", "aprovar aprobar", Approver => |it, ask| it.choose(ask.author, ask.approval()?, Choice::Approve(None));
     "reject" "N", "recusar rechazar", Approver => |it, ask| it.choose(ask.author, ask.approval()?, Choice::Reject);
@@ -45,6 +50,7 @@ pub const COMMANDS: &[ChatCommand] = commands! {
     "bind" "[CONVERSATION|desk]", "vincular", Owner => |it, ask| it.bind(ask.author, ask.word(0).or(Some("general")));
     "unbind" "", "desvincular", Owner => |it, ask| it.bind(ask.author, None);
     "config" "[KEY] [VALUE…]", "", Owner => config;
+    "propose" "KEY VALUE…", "propor proponer", Member => |it, ask| it.propose_setting(ask.author, ask.words[0], ask.words[1]);
 
     "join" "", "entrar", Guest => people::id;
     "leave" "[NAME]", "sair salir", Guest => people::leave;
@@ -81,6 +87,15 @@ fn open(decision: &mut Decision<'_>, request: &Request<'_>) -> Result<Phrase, Re
     decision.open(&id)?;
     let stays = decision.origin.is_some().then(|| phrase!("chat-stays", conversation = &id));
     Ok(phrase!("opened", conversation = &id).and(stays))
+}
+
+fn topic(word: &str) -> Result<TopicId, Refusal> {
+    word.trim_start_matches('#').parse().map(TopicId).map_err(|_| phrase!("not-a-topic").into())
+}
+
+fn move_round(decision: &mut Decision<'_>, request: &Request<'_>) -> Result<Phrase, Refusal> {
+    let message = request.words[0].trim_start_matches('#').parse().map_err(|_| Refusal::UnknownMessage)?;
+    decision.move_round(request.author, Seq(message), request.word(1).map(topic).transpose()?)
 }
 
 fn customer(decision: &Decision<'_>, request: &Request<'_>) -> Result<ConversationId, Refusal> {

@@ -32,6 +32,12 @@ impl Room {
         Some((last + pause).min(first + pause * LONGEST_BURST))
     }
 
+    /// For words to a customer that are in no round. If the team writes first, that opens a topic.
+    fn place_of_answer(&self, conversation: &ConversationId) -> Place {
+        let topic = self.current_topic(conversation).unwrap_or_else(|| self.next_topic());
+        Place { topic: Some(topic), ..self.place_for_customer(conversation) }
+    }
+
     /// Whoever may approve a draft may write to a customer, and nobody else.
     pub(crate) fn require_answering(&self, person: &ParticipantId) -> Result<(), Refusal> {
         self.role(person)?.require(self.decider(ApprovalKind::Draft), phrase!("to-answer-customers"))
@@ -73,7 +79,7 @@ impl Decision<'_> {
             case.wait.as_ref().is_some_and(|wait| wait.count == 1) && (is_closed || case.taken_by.is_none())
         });
         if let Some(greeting) = greeting.filter(|_| is_first && form == Form::Message) {
-            let event = self.say(self.room.place_for_customer(conversation), Fact::Greeted, greeting);
+            let event = self.say(self.room.place_of_answer(conversation), Fact::Greeted, greeting);
             self.send_to_customer(conversation, event, Parcel::Plain);
         }
         self.draft_if_due(conversation);
@@ -97,7 +103,8 @@ impl Decision<'_> {
         match agent.cloned().zip(self.room.customer_of(conversation).cloned()) {
             Some((agent, person)) => {
                 let call = Call { agent, caller: person.clone(), person, role: Role::Customer, depth: 1 };
-                self.call(Place { round: last, parent: last, ..self.room.place(conversation) }, call);
+                let topic = self.room.current_topic(conversation);
+                self.call(Place { round: last, parent: last, topic, ..self.room.place(conversation) }, call);
             }
             None => drop(self.emit(Place::at(conversation, Audience::internal()), Fact::Unattended)),
         }
@@ -166,7 +173,8 @@ impl Decision<'_> {
         lesson: Option<String>,
     ) -> Phrase {
         let conversation = draft.place.conversation.clone().expect("a draft is in a conversation");
-        let place = Place { round: draft.place.round, ..self.room.place_for_customer(&conversation) };
+        let Place { round, topic, .. } = draft.place;
+        let place = Place { round, topic, ..self.room.place_for_customer(&conversation) };
         self.answer(by, place, Some(is_edited), text, Vec::new());
         let offer = lesson.map(|text| {
             let wording = Wording { text: &text, ..Wording::default() };
@@ -194,7 +202,7 @@ impl Decision<'_> {
             return Err(phrase!("nothing-sent").and(Phrase::from(loss)).into());
         }
         self.show_unseen(conversation);
-        self.answer(by, self.room.place_for_customer(conversation), None, text, files);
+        self.answer(by, self.room.place_of_answer(conversation), None, text, files);
         Ok(phrase!("you-replied", customer = conversation))
     }
 

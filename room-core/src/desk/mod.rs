@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use inbox::{Stage, Waiter};
 
 use crate::chat::Form;
+use crate::topic::TopicId;
 use crate::{ConversationId, Event, Fact, NoticeKind, ParticipantId, Role, Room, Seq};
 
 /// How many of a customer's unanswered messages a card shows.
@@ -50,6 +51,8 @@ pub struct Wait {
     pub count: u32,
     /// The last few of the messages. Never empty.
     pub words: Vec<Seq>,
+    /// That of the last of them.
+    pub(crate) topic: Option<TopicId>,
     /// The notice that says why the last of them got no draft.
     pub trouble: Option<Seq>,
     /// The last of them that has been put before the team, with a draft or without.
@@ -113,6 +116,7 @@ impl Desk {
                     first: event.seq,
                     count: 0,
                     words: Vec::new(),
+                    topic: None,
                     trouble: None,
                     shown: Seq(0),
                 };
@@ -120,7 +124,7 @@ impl Desk {
                 wait.count = wait.count.saturating_add(1);
                 wait.words.push(event.seq);
                 wait.words.drain(..wait.words.len().saturating_sub(WORDS_KEPT));
-                wait.trouble = None;
+                (wait.topic, wait.trouble) = (event.place.topic, None);
                 self.bursts.entry(id.clone()).or_insert((event.at, event.at)).1 = event.at;
             }
             (Fact::Called(call), _) if call.role == Role::Customer && call.depth == 1 => {
@@ -142,6 +146,7 @@ impl Desk {
                 );
                 remember(&mut self.edits, *is_edited);
             }
+            (Fact::Refiled(refiling), Some(wait)) => refiling.follow(Some(wait.last()), &mut wait.topic),
             (Fact::Ticketed { id, .. }, _) => {
                 self.last_ticket = self.last_ticket.max(*id);
                 case.ticket.get_or_insert(Ticket { id: *id, seq: event.seq, at: event.at });

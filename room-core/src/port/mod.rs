@@ -6,6 +6,6 @@ mod tool;
 mod transcriber;
 
 pub use engine::{Engine, Failure, Image, MAX_IMAGES, Progress, Prompt, Reply};
-pub use store::{Batch, Key, MAX_PAGE_BYTES, Query, Store, StoreError, Total};
+pub use store::{Batch, Key, MAX_PAGE_BYTES, Query, Store, StoreError, TopicQuery, Total};
 pub use tool::{AnswerBase, Scope, Tool, ToolOutput};
 pub use transcriber::Transcriber;

@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::access::Audiences;
 use crate::budget::Tally;
+use crate::search::Search;
+use crate::topic::{Digest, TopicId};
 use crate::{ConversationId, Event, ParticipantId, Seq, Shelf, State};
 
 /// A page of events ends early once its texts reach this size.
@@ -16,16 +18,21 @@ pub const MAX_PAGE_BYTES: usize = 16 * 1024 * 1024;
 pub trait Store: Send + Sync {
     /// Stores all of a batch durably, or none of it. Fails with [`StoreError::Moved`] unless the log ends
     /// at `expected`. Each [`crate::Fact::Charged`] is added to the totals. A receipt replaces any with its key.
+    /// Events are indexed by [`crate::search::indexed`], and folded into their topics' [`Digest`]s. A
+    /// [`crate::Fact::Refiled`] changes the topic of earlier events, and both digests are then made anew.
     async fn append(&self, expected: Seq, batch: Arc<Batch>) -> Result<(), StoreError>;
 
     /// The matching events, oldest first.
     async fn events(&self, query: Query) -> Result<Vec<Event>, StoreError>;
 
+    /// The matching topics, the one with the latest message first.
+    async fn topics(&self, query: TopicQuery) -> Result<Vec<Digest>, StoreError>;
+
     /// The content of an event's file, by its place among them.
     async fn file(&self, event: Seq, index: usize) -> Result<Option<Arc<[u8]>>, StoreError>;
 
     /// Takes the text and files off a conversation's events before `before`, and those events off their
-    /// shelves. When it returns, no copy is left in the store's own files.
+    /// shelves, out of their topics and out of search. When it returns, no copy is left in the store's own files.
     async fn erase(&self, conversation: ConversationId, before: Seq) -> Result<(), StoreError>;
 
     /// The last snapshot, if it can be read. It is only a cache of the log.
@@ -58,6 +65,8 @@ pub struct Query {
     pub audiences: Audiences,
     pub conversation: Option<ConversationId>,
     pub shelf: Option<Shelf>,
+    pub topic: Option<TopicId>,
+    pub search: Option<Search>,
     /// Only these events.
     pub among: Option<Vec<Seq>>,
     /// Both bounds are exclusive.
@@ -76,6 +85,8 @@ impl Query {
             audiences,
             conversation: None,
             shelf: None,
+            topic: None,
+            search: None,
             among: None,
             after,
             before,
@@ -95,9 +106,30 @@ impl Query {
         }
     }
 
+    /// The last that a search finds.
+    pub fn search(audiences: Audiences, search: Search, limit: usize) -> Self {
+        Self { search: Some(search), limit, latest: true, ..Self::new(audiences) }
+    }
+
     /// Those of these events that the viewer may see.
     pub fn among(audiences: Audiences, events: Vec<Seq>) -> Self {
         Self { among: Some(events), limit: usize::MAX, ..Self::new(audiences) }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct TopicQuery {
+    pub audiences: Audiences,
+    pub conversation: Option<ConversationId>,
+    pub id: Option<TopicId>,
+    /// Only those whose last message is before this.
+    pub before: Seq,
+    pub limit: usize,
+}
+
+impl TopicQuery {
+    pub fn one(audiences: Audiences, id: TopicId) -> Self {
+        Self { audiences, conversation: None, id: Some(id), before: Seq(u64::MAX), limit: 1 }
     }
 }
 

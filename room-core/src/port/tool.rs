@@ -4,6 +4,7 @@ use jiff::ZonedDateTime;
 use super::StoreError;
 use crate::Event;
 use crate::answers::Entry;
+use crate::search::Search;
 
 /// Something that an agent can ask the room to do, with a line `TOOL: name | input`.
 #[async_trait]
@@ -39,6 +40,9 @@ pub trait Scope: Send + Sync {
 
     /// The last notes saved in this conversation, oldest first.
     async fn notes(&self, limit: usize) -> Result<Vec<Event>, StoreError>;
+
+    /// The last of what this search finds in the conversation before this round, oldest first.
+    async fn search(&self, search: Search, limit: usize) -> Result<Vec<Event>, StoreError>;
 
     /// Opens a ticket for this conversation's customer, or adds to the open one. Gives its number, or why not.
     async fn open_ticket(&self, text: &str) -> Result<u32, String>;

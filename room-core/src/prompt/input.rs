@@ -4,11 +4,13 @@ use std::fmt::Write;
 
 use jiff::Timestamp;
 
-use super::fence;
+use super::{fence, summary};
 use crate::chat::Form;
+use crate::topic::Digest;
 use crate::turn::{NOTE, Turn};
 use crate::{Attachment, Event, Fact, FileKind, Role, Room, Seq};
 
+const JUST_SAID: usize = 2;
 const SHORTEST_EXCERPT: usize = 256;
 /// How much of each text file a prompt holds.
 const FILE_BYTES: usize = 64 * 1024;
@@ -26,46 +28,50 @@ impl Room {
         words.chain(self.draft_in(&turn.conversation).map(|draft| draft.seq)).chain([turn.round]).collect()
     }
 
-    /// History comes first, since it changes least.
+    /// History comes first, since it changes least: the turn's topic, and then other talk.
     ///
     /// `events` are in log order and hold the message to answer. Whatever the reply's readers may not see
     /// is left out here, whoever fetched it. Files are shown as far as their content is there.
-    pub fn prompt(&self, turn: &Turn, events: &[Event], history_bytes: usize, now: Timestamp) -> String {
+    pub fn prompt(
+        &self,
+        turn: &Turn,
+        topic: Option<&Digest>,
+        events: &[Event],
+        history_bytes: usize,
+        now: Timestamp,
+    ) -> String {
         let audiences = self.agent_audiences(&turn.conversation);
-        let is_said = |event: &&Event| event.fact.speaker().is_some() || event.fact == Fact::Greeted;
-        let messages = events
-            .iter()
-            .filter(is_said)
-            .filter(|it| it.text.is_some() && audiences.includes(&it.place.audience));
+        let messages = events.iter().filter(|it| it.is_said() && audiences.includes(&it.place.audience));
         let to_answer = self.asked(turn);
         let (asked, others): (Vec<&Event>, Vec<&Event>) = messages.partition(|event| {
             let is_transcript = matches!(event.fact, Fact::Posted { form: Form::Transcript, .. });
             to_answer.contains(&event.seq) || (is_transcript && event.place.parent == Some(turn.message))
         });
 
-        // What the message refers to is kept first, then the newest of the rest. Each may take half of what
-        // is left, so that long ones leave room for more.
+        let topic = topic.filter(|it| audiences.includes(&it.audience)).map(|it| self.topic(it, now));
+        let summary = topic.map(|mut topic| {
+            // What is being asked is shown below.
+            topic.pending.retain(|point| !point.messages.iter().all(|seq| to_answer.contains(seq)));
+            summary::block(&topic, history_bytes / 8)
+        });
+        let summary = summary.unwrap_or_default();
+
+        // What the message refers to is kept first, then its topic, then the rest: of each, the newest. It may
+        // refer to what was just said, whatever topic it was given.
         let mut referred = self.referred(turn);
         referred.extend(asked.iter().filter_map(|message| message.place.parent));
+        referred.extend(others.iter().rev().take(JUST_SAID).map(|message| message.seq));
+        let is_on_topic = |event: &Event| event.place.topic == turn.topic;
         let mut by_worth = others;
-        by_worth.sort_by_key(|event| std::cmp::Reverse((referred.contains(&event.seq), event.seq)));
-        let mut left = history_bytes;
-        let mut history: Vec<_> = by_worth
-            .into_iter()
-            .map_while(|event| {
-                let block = self.block(event, Some(left / 2).filter(|half| *half >= SHORTEST_EXCERPT)?);
-                left = left.checked_sub(block.len())?;
-                Some((event.seq, block))
-            })
-            .collect();
-        history.sort();
-
-        let mut text = String::new();
-        if !history.is_empty() {
-            text += "# The conversation so far\n";
-            text.extend(history.into_iter().map(|(_, block)| block));
-            text += "\n";
+        by_worth.sort_by_key(|it| std::cmp::Reverse((referred.contains(&it.seq), is_on_topic(it), it.seq)));
+        let (mut on_topic, mut rest) = (summary, String::new());
+        for (event, block) in self.blocks(by_worth, history_bytes.saturating_sub(on_topic.len())) {
+            *(if is_on_topic(event) { &mut on_topic } else { &mut rest }) += &block;
         }
+
+        let sections = [("This topic so far", on_topic), ("Other recent talk in this conversation", rest)];
+        let sections = sections.iter().filter(|(_, blocks)| !blocks.is_empty());
+        let mut text: String = sections.map(|(heading, blocks)| format!("# {heading}\n{blocks}\n")).collect();
         text += &self.situation(turn, now);
         text += "\n# The message for you to answer\n";
         // Only the last is whole, so that a burst of long messages is no larger than one.
@@ -73,6 +79,23 @@ impl Room {
             |message: &Event| if message.seq >= turn.message { usize::MAX } else { history_bytes / 4 };
         text.extend(asked.into_iter().map(|message| self.block(message, bytes(message))));
         text
+    }
+
+    /// As many of these messages as fit, from the first, and then in log order. Each may take half of what is
+    /// left, so that long ones leave room for more.
+    pub(super) fn blocks<'e>(
+        &self,
+        messages: impl IntoIterator<Item = &'e Event>,
+        mut left: usize,
+    ) -> Vec<(&'e Event, String)> {
+        let blocks = messages.into_iter().map_while(|event| {
+            let block = self.block(event, Some(left / 2).filter(|half| *half >= SHORTEST_EXCERPT)?);
+            left = left.checked_sub(block.len())?;
+            Some((event, block))
+        });
+        let mut blocks: Vec<_> = blocks.collect();
+        blocks.sort_by_key(|(event, _)| event.seq);
+        blocks
     }
 
     fn situation(&self, turn: &Turn, now: Timestamp) -> String {

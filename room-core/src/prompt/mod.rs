@@ -2,6 +2,7 @@
 
 mod input;
 mod reader;
+mod summary;
 
 use std::borrow::Cow;
 
@@ -22,6 +23,9 @@ const TOOL_TEXT_BYTES: usize = 16 * 1024;
 /// An agent's standing instructions. They hold nothing that changes from turn to turn, and nothing that
 /// anyone but the owner wrote.
 pub fn instructions(settings: &Settings, id: &ParticipantId, tools: &[&dyn Tool]) -> String {
+    if *id == crate::topic::AGENT {
+        return summary::instructions(settings);
+    }
     let mut text = format!("You are {id}, an AI agent in a room shared by people and other agents.\n");
     if let Some(agent) = settings.agents.get(id) {
         let role = Some(&agent.role).filter(|role| !role.is_empty()).map(|role| format!("Your role: {role}"));

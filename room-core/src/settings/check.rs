@@ -13,7 +13,12 @@ impl Settings {
         if self.name.trim().is_empty() {
             blame(&["name"], "the name is empty. Write one, or remove the line.");
         }
-        for (id, agent) in &self.agents {
+        let engine = self.topics_agent.engine.or(Some(EngineKind::Claude));
+        let topics = (&ParticipantId::topics(), &Agent { engine, ..self.topics_agent.clone() });
+        if !topics.1.tools.is_empty() {
+            blame(&["agents", topics.0, "tools"], "the `topics` agent uses no tools. Remove the line.");
+        }
+        for (id, agent) in self.agents.iter().chain([topics]) {
             if let Err((key, problem)) = check_agent(id, agent) {
                 blame(&["agents", id, key], &problem);
             }
@@ -51,7 +56,7 @@ fn check_agent(id: &ParticipantId, agent: &Agent) -> Result<(), (&'static str, S
         ("model", agent.model.is_some()),
         ("effort", agent.effort.is_some()),
     ];
-    if id.is_reserved() || *id == ParticipantId::owner() {
+    if (id.is_reserved() && *id != ParticipantId::topics()) || *id == ParticipantId::owner() {
         Err(("", format!("an agent cannot be called `{id}`. Choose another name.")))
     } else if agent.engine.is_none() {
         let meant = spelling::nearest(id, ["claude", "codex"]).filter(|meant| id != meant);

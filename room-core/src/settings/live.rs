@@ -8,9 +8,11 @@ use serde_json::Value;
 
 use super::Settings;
 use crate::access::Audience;
+use crate::approval::{Subject, Wording};
 use crate::room::Decision;
 use crate::{
     ConversationId, Event, Fact, NoticeKind, ParticipantId, Phrase, Place, Refusal, Role, phrase, spelling,
+    topic,
 };
 
 const AGENT_KEYS: [&str; 8] =
@@ -52,7 +54,8 @@ impl Settings {
     /// Every key that can change live, with its value.
     pub fn live_values(&self) -> BTreeMap<String, Value> {
         let is_live = |key: &str| match key.split('.').collect::<Vec<_>>()[..] {
-            ["name" | "language"] | ["limits" | "routes" | "approvals" | "desk", _] => true,
+            ["name" | "language"] | ["limits" | "routes" | "approvals" | "desk" | "topics", _] => true,
+            ["agents", topic::AGENT, "enabled"] => true,
             ["agents", _, key] => AGENT_KEYS.contains(&key),
             _ => key == "telegram.strangers",
         };
@@ -65,6 +68,7 @@ impl Settings {
     fn as_json(&self) -> Value {
         let mut all = self.clone();
         all.routes = Role::ALL.map(|role| (role, self.routes.get(&role).cloned().unwrap_or_default())).into();
+        all.agents.insert(ParticipantId::topics(), self.topics_agent.clone());
         serde_json::to_value(all).unwrap_or_default()
     }
 
@@ -72,8 +76,9 @@ impl Settings {
     fn with(&self, key: &str, value: Value) -> Result<Self, String> {
         let mut json = self.as_json();
         *json.pointer_mut(&format!("/{}", key.replace('.', "/"))).ok_or("there is no such key.")? = value;
-        let read: Self =
+        let mut read: Self =
             serde_json::from_value(json).map_err(|error| super::sources::reword(&error.to_string()))?;
+        read.set_topics_agent_apart();
         Ok(Self {
             timezone: self.timezone.clone(),
             removed_agents: self.removed_agents.clone(),
@@ -125,7 +130,6 @@ impl Decision<'_> {
         }
     }
 
-    /// `typed` is a value as in room.toml, or bare text, or `none`, or `default` for the file's.
     pub(crate) fn configure(
         &mut self,
         by: &ParticipantId,
@@ -133,10 +137,39 @@ impl Decision<'_> {
         typed: &str,
     ) -> Result<Phrase, Refusal> {
         let (key, before) = (key.to_lowercase(), self.room.settings.live_values());
-        let overrode = self.room.file.live_values().remove(&key).ok_or_else(|| unknown(&key, &before))?;
+        let change = self.change(&key, typed)?;
+        let answer =
+            phrase!("config-set", key = &key, value = shown(&change.value), before = shown(&before[&key]));
+        let change = Some(change).filter(|change| change.value != change.overrode);
+        self.emit(Audience::owners(), Fact::Configured { key, change, by: Some(by.clone()) });
+        // A cap that was lowered holds from now on.
+        self.stop_overspent();
+        Ok(answer)
+    }
+
+    /// Asks the owner for a change. It takes the place of the same person's earlier one for that key.
+    pub(crate) fn propose_setting(
+        &mut self,
+        by: &ParticipantId,
+        key: &str,
+        typed: &str,
+    ) -> Result<Phrase, Refusal> {
+        let key = key.to_lowercase();
+        self.change(&key, typed)?;
+        let text = format!("{key} = {}", typed.strip_prefix("= ").unwrap_or(typed).trim());
+        let subject = Subject::Setting { key };
+        self.supersede(by, |it| it.proposal.subject == subject && it.proposal.author.as_ref() == Some(by));
+        let place = Place::at(&ConversationId::general(), Audience::owners());
+        let id = self.propose(place, subject, Wording { text: &text, author: Some(by), turn: None });
+        Ok(phrase!("you-proposed", id = id))
+    }
+
+    /// `typed` is a value as in room.toml, or bare text, or `none`, or `default` for the file's.
+    fn change(&self, key: &str, typed: &str) -> Result<Change, Refusal> {
+        let file = self.room.file.live_values();
+        let overrode = file.get(key).cloned().ok_or_else(|| unknown(key, &file))?;
         let typed = typed.strip_prefix("= ").unwrap_or(typed).trim();
-        let refuse =
-            |problem: String| Refusal::from(phrase!("config-refused", key = &key, problem = problem));
+        let refuse = |problem: String| Refusal::from(phrase!("config-refused", key = key, problem = problem));
         if typed.len() > MAX_VALUE_BYTES {
             return Err(refuse(format!("a value may be {MAX_VALUE_BYTES} bytes at most.")));
         }
@@ -146,20 +179,16 @@ impl Decision<'_> {
             "none" => Some(Value::Null),
             _ => typed.parse::<toml::Value>().ok().and_then(|value| serde_json::to_value(value).ok()),
         };
-        let set = |value| self.room.settings.checked_with(&key, value);
+        let set = |value| self.room.settings.checked_with(key, value);
         let settings = match literal {
             Some(value @ (Value::Null | Value::String(_))) => set(value),
             Some(value) => set(value).or_else(|problem| set(typed.into()).map_err(|_| problem)),
             None => set(typed.into()),
         };
-        let value = settings.map_err(refuse)?.live_values().remove(&key).unwrap_or_default();
-
-        let answer = phrase!("config-set", key = &key, value = shown(&value), before = shown(&before[&key]));
-        let change = (value != overrode).then_some(Change { value, overrode });
-        self.emit(Audience::owners(), Fact::Configured { key, change, by: Some(by.clone()) });
-        // A cap that was lowered holds from now on.
-        self.stop_overspent();
-        Ok(answer)
+        Ok(Change {
+            value: settings.map_err(refuse)?.live_values().remove(key).unwrap_or_default(),
+            overrode,
+        })
     }
 
     /// For each key the latest change wins, and an edit of the file is later than any live one.

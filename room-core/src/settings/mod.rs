@@ -4,6 +4,7 @@ mod check;
 mod desk;
 mod live;
 mod sources;
+mod topics;
 
 use std::collections::BTreeMap;
 use std::num::{NonZeroU16, NonZeroU32};
@@ -18,6 +19,7 @@ pub use desk::{Answers, Deciders, Desk, Hours, Strangers, Telegram};
 pub use live::Change;
 pub(crate) use live::Changes;
 pub use sources::{MAX_SETTINGS_BYTES, Profile, SettingsError, Source, Sources};
+pub use topics::Topics;
 
 use crate::budget::Usd;
 use crate::{Language, ParticipantId, Role, spelling};
@@ -54,6 +56,11 @@ pub struct Settings {
     pub answers: Answers,
     #[serde(default)]
     pub telegram: Telegram,
+    #[serde(default)]
+    pub topics: Topics,
+    /// `[agents.topics]`, which is not in `agents` since it does not chat.
+    #[serde(skip)]
+    pub topics_agent: Agent,
     /// Those with `enabled = false`, which are not in `agents`.
     #[serde(skip)]
     pub removed_agents: Vec<ParticipantId>,

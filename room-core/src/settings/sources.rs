@@ -106,6 +106,7 @@ impl Sources {
         }
         let mut settings: Settings = table.try_into().map_err(|error| self.blame(&[], error))?;
         settings.profile = profile;
+        settings.set_topics_agent_apart();
         settings.default_routes =
             settings.routes.keys().copied().filter(|it| !chosen_routes.contains(it)).collect();
         let removed = settings.agents.extract_if(.., |_, agent| agent.enabled == Some(false));

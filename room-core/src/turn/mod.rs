@@ -12,6 +12,7 @@ pub use reply::{Answer, NOTE, SILENCE, explain};
 
 use crate::access::Audience;
 use crate::budget::Tally;
+use crate::topic::{self, TopicId};
 use crate::{ConversationId, Event, Fact, NoticeKind, ParticipantId, Place, Role, Room, Seq};
 
 /// Who calls whom.
@@ -36,6 +37,7 @@ pub struct Turn {
     pub message: Seq,
     pub round: Seq,
     pub conversation: ConversationId,
+    pub topic: Option<TopicId>,
     /// Who reads the reply.
     pub audience: Audience,
     pub(crate) person: ParticipantId,
@@ -56,12 +58,18 @@ impl Turn {
         self.role == Role::Customer
     }
 
+    /// Whether it writes its topic's summary, and so says nothing in the chat.
+    pub fn is_summary(&self) -> bool {
+        self.agent == topic::AGENT
+    }
+
     pub(crate) fn place(&self) -> Place {
         Place {
             audience: self.audience.clone(),
             conversation: Some(self.conversation.clone()),
             round: Some(self.round),
             parent: Some(self.message),
+            topic: self.topic,
         }
     }
 }
@@ -108,6 +116,7 @@ impl Turns {
                     message: place.parent?,
                     round: place.round?,
                     conversation: place.conversation.clone()?,
+                    topic: place.topic,
                     audience: place.audience.clone(),
                     started: None,
                     is_rerun: false,
@@ -134,9 +143,17 @@ impl Turns {
             Fact::Ended { turn, .. } => self.rounds.get_mut(&self.open.remove(turn)?.round)?.open -= 1,
             Fact::Noticed(NoticeKind::Limit) => self.rounds.get_mut(&place.round?)?.told_of_limit = true,
             Fact::RoundEnded => drop(self.rounds.remove(&place.round?)),
+            Fact::Refiled(refiling) => {
+                self.open.values_mut().for_each(|turn| refiling.follow(Some(turn.round), &mut turn.topic));
+                self.rounds.iter_mut().for_each(|(id, it)| refiling.follow(Some(*id), &mut it.place.topic));
+            }
             _ => {}
         }
         Some(())
+    }
+
+    pub fn topic_of(&self, round: Seq) -> Option<TopicId> {
+        self.rounds.get(&round)?.place.topic
     }
 
     pub fn started_in(&self, round: Seq) -> u32 {

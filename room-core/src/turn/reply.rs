@@ -73,6 +73,10 @@ impl Decision<'_> {
                 {
                     self.end(turn.id, Outcome::Silent, None);
                 }
+                Ok(Answer { text, .. }) if turn.is_summary() => {
+                    self.say(turn.place(), Fact::Summarized { after: turn.message }, text);
+                    self.end(turn.id, Outcome::Replied, None);
+                }
                 Ok(Answer { text, sources }) => {
                     let text = text.trim_end().trim_start_matches(['\r', '\n']);
                     self.reply(turn, &clip(text, MAX_MESSAGE_BYTES), sources);

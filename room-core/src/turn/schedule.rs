@@ -114,7 +114,7 @@ impl Decision<'_> {
     pub(crate) fn recover_turns(&mut self) {
         for turn in self.select(|_| true) {
             let agent = &turn.agent;
-            if !self.room.settings.agents.contains_key(agent) {
+            if self.room.settings.agent(agent).is_none() {
                 self.end_with_notice(&turn, Outcome::Failed, &phrase!("agent-is-gone", agent = agent));
             } else if turn.is_rerun {
                 let reason = phrase!("could-not-reply", agent = agent, cause = phrase!("restarted-twice"));
@@ -141,13 +141,20 @@ impl Decision<'_> {
         let reason = limit.phrase();
         self.end(id, if turn.is_running() { Outcome::Stopped } else { Outcome::Refused }, Some(&reason));
         if !self.room.state.turns.rounds[&turn.round].told_of_limit {
-            self.notice(turn.place(), NoticeKind::Limit, &reason);
+            self.notice_of(&turn, NoticeKind::Limit, &reason);
         }
     }
 
     pub(super) fn end_with_notice(&mut self, turn: &Turn, outcome: Outcome, reason: &Phrase) {
         self.end(turn.id, outcome, Some(reason));
-        self.notice(turn.place(), NoticeKind::Failure, reason);
+        self.notice_of(turn, NoticeKind::Failure, reason);
+    }
+
+    /// Nobody waits for a summary, so its topic says what became of it, and the chat does not.
+    fn notice_of(&mut self, turn: &Turn, kind: NoticeKind, reason: &Phrase) {
+        if !turn.is_summary() {
+            self.notice(turn.place(), kind, reason);
+        }
     }
 
     pub(super) fn end(&mut self, id: Seq, outcome: Outcome, reason: Option<&Phrase>) {

@@ -183,7 +183,7 @@ fn a_reply_calls_the_agent_that_it_answers() {
     let events = reply(from_codex.clone()).unwrap();
     assert_eq!((called(&events).as_str(), events[0].place.parent), ("codex", Some(from_codex.seq)));
     assert_eq!(called(&reply(from_mel).unwrap()), "");
-    assert_eq!(reply(from_cleo), Err(Refusal::UnknownParent));
+    assert_eq!(reply(from_cleo), Err(Refusal::UnknownMessage));
 }
 
 #[test]

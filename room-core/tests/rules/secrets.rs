@@ -59,8 +59,9 @@ fn secrets(text: &str) -> BTreeSet<&str> {
 fn reach(world: &World, turn: &Turn) -> String {
     let audiences = world.room.agent_audiences(&turn.conversation);
     let searchable = world.log.iter().filter(|event| audiences.includes(&event.place.audience));
-    searchable
-        .fold(world.room.prompt(turn, &world.log, 1 << 20, world.now), |all, event| all + " " + event.text())
+    searchable.fold(world.room.prompt(turn, None, &world.log, 1 << 20, world.now), |all, event| {
+        all + " " + event.text()
+    })
 }
 
 fn take(world: &mut World, step: Step) {

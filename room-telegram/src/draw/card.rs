@@ -15,6 +15,7 @@ impl Pen<'_> {
         let hint = match card.kind {
             ApprovalKind::Guest => phrase!("card-days-hint", id = card.id),
             ApprovalKind::Draft | ApprovalKind::Answer => phrase!("card-edit-hint", id = card.id),
+            ApprovalKind::Setting => phrase!("card-setting-hint", id = card.id),
         };
         let mut parts = in_parts(
             self.title(&card).plain("\n").then(self.body(&card)).plain("\n").markdown(&self.say(hint)),
@@ -43,6 +44,9 @@ impl Pen<'_> {
             ApprovalKind::Draft => phrase!("card-draft", id = card.id, customer = customer),
             ApprovalKind::Guest => phrase!("card-guest", id = card.id),
             ApprovalKind::Answer => phrase!("card-answer", id = card.id),
+            ApprovalKind::Setting => {
+                phrase!("card-setting", id = card.id, author = card.author.as_deref().unwrap_or("room"))
+            }
         }))
     }
 
@@ -50,6 +54,7 @@ impl Pen<'_> {
         let text = Text::default();
         match card.kind {
             ApprovalKind::Guest => text.markdown(&card.text).plain("\n"),
+            ApprovalKind::Setting => text.quote(&card.text).plain("\n"),
             ApprovalKind::Answer => {
                 text.quote(&card.text).plain("\n").italic(&self.say(phrase!("card-any-customer")))
             }

@@ -72,6 +72,7 @@ pub fn title(id: ApprovalId, kind: ApprovalKind) -> String {
         ApprovalKind::Draft => format!("Draft {id}"),
         ApprovalKind::Guest => format!("Request {id} to join"),
         ApprovalKind::Answer => format!("Offer {id} for the answer base"),
+        ApprovalKind::Setting => format!("Proposal {id} to change a setting"),
     }
 }
 
@@ -103,8 +104,12 @@ fn ending(room: &Room, id: ApprovalId, audiences: &Audiences) -> Markup {
     };
     let (kind, conversation) = (proposal.subject.kind(), place.conversation.as_ref());
     let customer = conversation.and_then(|id| room.customer(id));
-    let is_erased = kind != ApprovalKind::Guest && customer.is_none_or(|it| it.opened > *seq);
+    let is_erased = is_about_a_customer(kind) && customer.is_none_or(|it| it.opened > *seq);
     html! { p data-ended=(id) data-by=[&ruling.by] data-erased[is_erased] { (outcome(id, kind, ruling, conversation)) } }
+}
+
+fn is_about_a_customer(kind: ApprovalKind) -> bool {
+    matches!(kind, ApprovalKind::Draft | ApprovalKind::Answer)
 }
 
 fn card(approval: &Approval, may_decide: bool) -> Markup {
@@ -117,13 +122,14 @@ fn card(approval: &Approval, may_decide: bool) -> Markup {
         ApprovalKind::Draft => ("for-draft", "Approve and send", "Send edited text"),
         ApprovalKind::Guest => ("for-guest", "Accept", "Accept"),
         ApprovalKind::Answer => ("for-answer", "Add to the base", "Add edited text"),
+        ApprovalKind::Setting => ("for-setting", "Change it", "Change it as edited"),
     };
     html! {
         form.card.(class) id={ "card-" (id) } data-card=(id) data-conversation=[conversation] data-at=(at.as_second())
             aria-label=(title(*id, *kind)) tabindex="-1" autocomplete="off" {
             .head {
                 b.number { (title(*id, *kind)) }
-                @if let Some(id) = conversation.as_ref().filter(|_| *kind != ApprovalKind::Guest) {
+                @if let Some(id) = conversation.as_ref().filter(|_| is_about_a_customer(*kind)) {
                     a.asker href={ "/c/" (id) } { (case::customer(id, name.as_deref())) }
                 }
                 small.origin { @if let Some(author) = author { span.author { "by " (author) " · " } } (time::since(*at)) }
@@ -137,6 +143,7 @@ fn card(approval: &Approval, may_decide: bool) -> Markup {
                     .wording { (editor("The reply")) (sources(approval.sources.as_deref())) }
                 }
                 ApprovalKind::Guest => .text { (markdown::render(text)) },
+                ApprovalKind::Setting => .wording { (editor("The setting, and its new value")) },
                 ApprovalKind::Answer => .wording {
                     p.caution { "Any customer may get this. Take out names, addresses and order details first." }
                     (editor("The question, and its answer under it"))

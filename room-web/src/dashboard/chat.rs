@@ -8,8 +8,8 @@ use room_core::api::CONFIRMATION_LABEL;
 use room_core::approval::{ApprovalKind, Proposal, Verdict};
 use room_core::chat::Form;
 use room_core::desk::Handling;
-use room_core::turn::Outcome;
-use room_core::{Event, Fact, NoticeKind, Role, Seq};
+use room_core::turn::{Call, Outcome};
+use room_core::{Event, Fact, NoticeKind, Role, Seq, topic};
 use room_runtime::Update;
 
 use super::{attachments, cards, markdown, time};
@@ -24,6 +24,12 @@ pub fn update(update: &Update) -> Markup {
 pub fn event(event: &Event) -> Markup {
     let text = || html! { .text dir="auto" { (markdown::render(event.text())) } };
     let (class, ends, content) = match &event.fact {
+        // Its topic shows what comes of it.
+        Fact::Called(Call { agent, .. }) | Fact::Started { agent, .. } | Fact::Ended { agent, .. }
+            if *agent == topic::AGENT =>
+        {
+            return html! {};
+        }
         Fact::Posted { author, role, form } => {
             let (class, label, words) = match role {
                 Role::Customer => ("message customer", "customer", plain(event.text())),
@@ -133,7 +139,9 @@ fn proposed(event: &Event, proposal: &Proposal, text: Markup) -> (&'static str, 
             ("message agent draft", message(event, author, &format!("draft {id} · not sent"), text))
         }
         ApprovalKind::Guest => ("notice", html! { small { (title) } (text) }),
-        ApprovalKind::Answer => ("aside", html! { details { summary { (title) } pre { (event.text()) } } }),
+        ApprovalKind::Answer | ApprovalKind::Setting => {
+            ("aside", html! { details { summary { (title) } pre { (event.text()) } } })
+        }
     }
 }
 

@@ -126,14 +126,14 @@ async fn earlier(
 
 /// A page of the chat, under a button for the page before it if there may be one.
 async fn entries(seat: &Seat, conversation: &ConversationId, before: Seq) -> Result<maud::Markup, Problem> {
-    let events = seat.chat(conversation, before, PAGE).await?;
+    let events = seat.chat(conversation, None, before, PAGE).await?;
     let sizes = events.iter().rev().scan(0, |bytes, event| {
         *bytes += event.text().len();
         Some(*bytes)
     });
     let events = &events[events.len() - sizes.take_while(|bytes| *bytes <= PAGE_BYTES).count()..];
     let first = events.first().map_or(Seq(0), |event| event.seq);
-    let has_more = !seat.chat(conversation, first, 1).await?.is_empty();
+    let has_more = !seat.chat(conversation, None, first, 1).await?.is_empty();
     Ok(html! {
         @if has_more { button.earlier type="button" data-before=(first) { "Show earlier messages" } }
         @for event in events.iter().filter(|event| is_for(seat, event)) { (chat::event(event)) }

@@ -1,0 +1,127 @@
+//! What can be told of a message without a model: its subject, a decision that it states, a question that it leaves.
+
+use pulldown_cmark::{Event, Tag, TagEnd};
+
+use crate::id::is_plain;
+use crate::mention::markdown;
+use crate::text::{Kind, kind, words};
+
+pub(super) const TITLE_CHARS: usize = 80;
+const SENTENCE_CHARS: usize = 200;
+/// Past this a message is mostly something pasted, and only its start is read.
+const READ_BYTES: usize = 8 * 1024;
+
+/// As [`words`] gives them, in English, Portuguese and Spanish. `^` is a sentence's start, and `:` a colon.
+const DECIDES: &str = "let s go with|lets go with|let s use|lets use|let s do|we ll go with|we will go with|we ll use|\
+    we will use|we re going with|we are going with|i m going with|i ll go with|we decided|i decided|ve decided|\
+    have decided|we agreed|it s settled|s decided|^ decided|^ decision :|^ final decision|^ agreed|^ go with|\
+    decidimos|decidi|esta decidido|ficou decidido|fica decidido|^ decidido|^ decisao :|vamos com|vamos usar|\
+    vamos de|^ fechado|^ combinado|hemos decidido|he decidido|vamos con|vamos a usar|usaremos|^ acordado";
+/// Before such words, these take them back.
+const DOUBTS: &str = "if unless whether maybe perhaps before once until when not haven hasn never suppose \
+    se talvez nao antes quando caso si quizas no cuando aun ainda";
+
+/// A message's own sentences, without its code, quotations and marks.
+pub(super) struct Gist {
+    sentences: Vec<String>,
+    is_whole: bool,
+}
+
+impl Gist {
+    pub fn of(message: &str) -> Self {
+        let (mut prose, mut hidden) = (String::new(), 0_usize);
+        for event in markdown(&message[..message.floor_char_boundary(READ_BYTES)]) {
+            match event {
+                Event::Start(Tag::CodeBlock(_) | Tag::BlockQuote(_) | Tag::Strikethrough) => hidden += 1,
+                Event::End(TagEnd::CodeBlock | TagEnd::BlockQuote(_) | TagEnd::Strikethrough) => hidden -= 1,
+                Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => {
+                    prose += if hidden == 0 { &text } else { "" };
+                }
+                Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Link) => {}
+                Event::End(_) | Event::SoftBreak | Event::HardBreak | Event::Start(Tag::Item) => {
+                    prose.push('\n')
+                }
+                _ => {}
+            }
+        }
+        let sentences = prose.lines().flat_map(sentences).filter(|sentence| !sentence.is_empty());
+        Self { sentences: sentences.collect(), is_whole: message.len() <= READ_BYTES }
+    }
+
+    /// The first sentence that names a subject, as a greeting does not.
+    pub fn subject(&self) -> Option<String> {
+        let tells = |sentence: &&String| words(sentence).iter().any(|word| kind(word) == Kind::Telling);
+        self.sentences.iter().find(tells).map(|sentence| title(sentence))
+    }
+
+    pub fn start(&self) -> Option<String> {
+        self.sentences.first().map(|sentence| title(sentence))
+    }
+
+    pub fn decision(&self) -> Option<String> {
+        let at = self.sentences.iter().position(|sentence| !is_question(sentence) && decides(sentence))?;
+        // After "Agreed." comes what was agreed.
+        let count = if words(&self.sentences[at]).len() < 3 { 2 } else { 1 };
+        let said: Vec<_> = self.sentences[at..].iter().take(count).map(String::as_str).collect();
+        Some(shorten(&said.join(" "), SENTENCE_CHARS))
+    }
+
+    /// One that is followed by much else has been answered by its own author.
+    pub fn question(&self) -> Option<String> {
+        let last = self.sentences.iter().rev().take(2).find(|sentence| is_question(sentence));
+        last.filter(|_| self.is_whole).map(|sentence| shorten(sentence, SENTENCE_CHARS))
+    }
+}
+
+/// Each without the names that it is addressed to.
+fn sentences(line: &str) -> Vec<String> {
+    let (mut sentences, mut sentence) = (Vec::new(), Vec::new());
+    for word in line.split_whitespace() {
+        if !(sentence.is_empty() && word.starts_with('@')) {
+            sentence.push(word);
+        }
+        if word.ends_with(['.', '?', '!', '。', '？']) && !["e.g.", "i.e.", "vs.", "vs"].contains(&word) {
+            sentences.push(std::mem::take(&mut sentence));
+        }
+    }
+    sentences.into_iter().chain([sentence]).map(|words| one_line(&words.join(" "))).collect()
+}
+
+fn is_question(sentence: &str) -> bool {
+    sentence.trim_end_matches('!').ends_with(['?', '？'])
+}
+
+fn decides(sentence: &str) -> bool {
+    let clauses: Vec<_> = sentence.split(':').map(|clause| words(clause).join(" ")).collect();
+    let said = format!(" ^ {} ", clauses.join(" : "));
+    let is_word =
+        |at: usize, phrase: &str| said[..at].ends_with(' ') && said[at + phrase.len()..].starts_with(' ');
+    let found =
+        DECIDES.split('|').flat_map(|phrase| said.match_indices(phrase)).filter(|(at, it)| is_word(*at, it));
+    // "No, let's use SQLite" answers; it does not doubt.
+    let answers = sentence.split_once(',').is_some_and(|(first, _)| words(first).len() == 1);
+    found.map(|(at, _)| at).min().is_some_and(|at| {
+        let mut before =
+            said[..at].split_whitespace().skip(1 + usize::from(answers && !said.starts_with(" ^ maybe")));
+        !before.any(|word| DOUBTS.split(' ').any(|doubt| doubt == word))
+    })
+}
+
+fn title(sentence: &str) -> String {
+    shorten(sentence.trim_end_matches(['.', ':', ',']), TITLE_CHARS)
+}
+
+pub(super) fn one_line(text: &str) -> String {
+    let words = text.split_whitespace().map(|word| word.chars().filter(is_plain).collect::<String>());
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// To at most `chars`, at a space if there is one near.
+pub(super) fn shorten(text: &str, chars: usize) -> String {
+    if text.chars().nth(chars).is_none() {
+        return text.into();
+    }
+    let start: String = text.chars().take(chars - 1).collect();
+    let whole_words = start.rsplit_once(' ').map(|(words, _)| words).filter(|it| 2 * it.len() > start.len());
+    format!("{}…", whole_words.unwrap_or(&start).trim_end_matches([',', ';', ':']))
+}
