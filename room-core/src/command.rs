@@ -6,6 +6,7 @@ use crate::bot::News;
 use crate::budget::Usage;
 use crate::outbox::Report;
 use crate::port::{Failure, ToolOutput};
+use crate::topic::TopicId;
 use crate::turn::{Answer, Turn};
 use crate::{Attachment, ConversationId, ParticipantId, Role, Seq};
 
@@ -98,13 +99,15 @@ pub struct Post {
     pub files: Vec<Attachment>,
     /// The message that this replies to.
     pub parent: Option<Seq>,
+    /// Where its author puts it, unless it is a reply. Otherwise the room chooses.
+    pub topic: Option<TopicId>,
 }
 
 impl Post {
     /// A message in `general`.
     pub fn new(author: ParticipantId, text: impl Into<String>) -> Self {
         let conversation = ConversationId::general();
-        Self { author, conversation, text: text.into(), files: Vec::new(), parent: None }
+        Self { author, conversation, text: text.into(), files: Vec::new(), parent: None, topic: None }
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::access::Audiences;
 use crate::port::Query;
 use crate::topic::{RECALLED, TopicId};
-use crate::{ConversationId, Event, Fact, Refusal, Seq, Shelf};
+use crate::{ConversationId, Event, Refusal, Seq, Shelf};
 
 /// Fetch its [`Need::query`], and decide again.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -21,7 +21,7 @@ impl Need {
         let all = Audiences::everything();
         match self {
             Self::Event(seq) => Query::among(all, vec![*seq]),
-            // More than one, as a topic's first round may just have been moved out.
+            // Its first message may come after a few notices.
             Self::Topic(id) => {
                 Query { topic: Some(*id), shelf: Some(Shelf::Chat), limit: 20, ..Query::new(all) }
             }
@@ -30,14 +30,10 @@ impl Need {
         }
     }
 
-    /// What meets this need, out of the query's answer and the later events that are not stored yet.
+    /// What meets this need, out of the query's answer and the later events that are not stored yet. A
+    /// [`crate::topic::Refiling`] must not be among those, as it changes the answer.
     pub fn gather(&self, mut events: Vec<Event>, unstored: &[Event]) -> Vec<Event> {
-        for event in unstored {
-            if let Fact::Refiled(refiling) = &event.fact {
-                events.iter_mut().for_each(|earlier| refiling.refile(earlier));
-            }
-            events.push(event.clone());
-        }
+        events.extend_from_slice(unstored);
         events.retain(|event| match self {
             Self::Event(seq) => event.seq == *seq,
             Self::Topic(id) => event.place.topic == Some(*id) && event.fact.speaker().is_some(),

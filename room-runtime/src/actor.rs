@@ -112,7 +112,12 @@ impl Actor {
             if self.room.next_deadline().is_some_and(|deadline| deadline <= Timestamp::now()) {
                 requests.push(Command::Tick.into());
             }
-            self.serve(requests).await;
+            loop {
+                requests = self.serve(requests).await;
+                if requests.is_empty() {
+                    break;
+                }
+            }
         }
         self.tasks.shutdown().await;
     }
@@ -126,8 +131,10 @@ impl Actor {
         Some(left.min(LONGEST_SLEEP))
     }
 
-    async fn serve(&mut self, requests: Vec<Request>) {
+    /// Gives those that are left for the next batch.
+    async fn serve(&mut self, mut requests: Vec<Request>) -> Vec<Request> {
         let outcome = self.commit(&requests).await;
+        let left = requests.split_off(outcome.as_ref().map_or(requests.len(), Vec::len));
         self.is_failing = outcome.is_err();
         match outcome {
             Ok(answers) => {
@@ -152,6 +159,7 @@ impl Actor {
             }
         }
         self.run_what_is_owed();
+        left
     }
 
     async fn commit(&mut self, requests: &[Request]) -> Result<Vec<Result<Seq, Refusal>>, StoreError> {
@@ -164,7 +172,12 @@ impl Actor {
         let expected = self.room.seq();
         let mut batch = Batch::default();
         let mut answers = Vec::new();
+        let mut is_refiled = false;
         for request in requests {
+            // What the store says of topics is out of date until this batch is in it.
+            if is_refiled {
+                break;
+            }
             if let Some(seq) = request.key.as_ref().and_then(|key| receipts.get(key)) {
                 answers.push(Ok(*seq));
                 continue;
@@ -181,6 +194,7 @@ impl Actor {
                 batch
                     .receipts
                     .extend(names.iter().filter_map(|name| Some((name.clone(), event.or(posted)?))));
+                is_refiled = events.iter().any(|event| matches!(event.fact, Fact::Refiled(_)));
                 batch.events.extend(events);
                 posted.unwrap_or(last)
             }));

@@ -65,15 +65,21 @@ impl Seat {
     }
 
     fn request(&self, conversation: &str, message: NewMessage) -> Result<Request, Refusal> {
-        let NewMessage { text, key, parent, files } = message;
+        let NewMessage { text, key, parent, topic, files } = message;
         if key.as_ref().is_some_and(|key| key.len() > MAX_KEY_BYTES) {
             return Err(Refusal::Usage(
                 format!("A key may be {MAX_KEY_BYTES} bytes at most. Use a shorter one.").into(),
             ));
         }
         self.check()?;
-        let post =
-            Post { author: self.person.clone(), conversation: conversation.parse()?, text, files, parent };
+        let post = Post {
+            author: self.person.clone(),
+            conversation: conversation.parse()?,
+            text,
+            files,
+            parent,
+            topic,
+        };
         let key = key.filter(|key| !key.is_empty()).map(|key| Key { author: self.person.clone(), key });
         Ok(Request { key, ..Command::from(post).into() })
     }

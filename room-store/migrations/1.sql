@@ -19,7 +19,7 @@ CREATE INDEX events_by_shelf ON events (room, conversation, shelf, seq) WHERE sh
 CREATE INDEX events_by_topic ON events (room, topic, seq) WHERE topic IS NOT NULL;
 
 -- A row's id is its event's seq. It is given words that are already folded, and marks for where they stand.
-CREATE VIRTUAL TABLE words USING fts5 (text, content = '', contentless_delete = 1, tokenize = "ascii tokenchars '/#-_'");
+CREATE VIRTUAL TABLE words USING fts5 (folded, content = '', contentless_delete = 1, tokenize = "ascii tokenchars '/#-_'");
 
 CREATE TABLE topics (
     room         TEXT    NOT NULL,

@@ -12,7 +12,7 @@ pub fn add(connection: &Connection, event: &Event) -> Result<(), Failure> {
     if let Some(mut words) = indexed(event) {
         words.extend(event.place.audience.holders().flat_map(|holder| [" ", holder]));
         words.extend(event.place.conversation.iter().flat_map(|id| [" #", id]));
-        let mut insert = connection.prepare_cached("INSERT INTO words (rowid, text) VALUES (?, ?)")?;
+        let mut insert = connection.prepare_cached("INSERT INTO words (rowid, folded) VALUES (?, ?)")?;
         insert.execute((signed(event.seq.0), words))?;
     }
     Ok(())

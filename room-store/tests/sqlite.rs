@@ -2,7 +2,8 @@ use std::sync::Arc;
 
 use room_core::access::{Audiences, CredentialKind, Digest};
 use room_core::budget::{Usage, Usd};
-use room_core::port::{Batch, Key, Query, Store, StoreError};
+use room_core::port::{Batch, Key, Query, Store, StoreError, TopicQuery};
+use room_core::topic::TopicId;
 use room_core::{Command, ConversationId, Event, ParticipantId, Post, Role, Room, Seq, Shelf};
 use room_store::{OpenError, Sqlite};
 use tempfile::TempDir;
@@ -142,4 +143,33 @@ fn a_database_in_use_newer_or_damaged_is_refused() {
     assert!(matches!(open(&folder), Err(OpenError::TooNew(_))));
     std::fs::write(&path, "not a database, but long enough to have a header").unwrap();
     assert!(matches!(open(&folder), Err(OpenError::Failed(..))));
+}
+
+#[tokio::test]
+async fn erasing_leaves_no_word_in_the_index_and_no_title() {
+    let folder = TempDir::new().unwrap();
+    let (store, mut room, _) = filled(&folder).await;
+    for (author, conversation, text) in
+        [("cleo", "cleo", "Zyxwvútsr street"), ("owner", "general", "Main street")]
+    {
+        let (post, last) =
+            (Post { conversation: conversation.parse().unwrap(), ..Post::new(id(author), text) }, room.seq());
+        let events = room.decide(jiff::Timestamp::UNIX_EPOCH, post.into()).unwrap();
+        store.append(last, Batch { events, ..Batch::default() }.into()).await.unwrap();
+    }
+    let is_on_disk = |word: &str| {
+        let files =
+            std::fs::read_dir(&folder).unwrap().map(|file| std::fs::read(file.unwrap().path()).unwrap());
+        files.into_iter().any(|bytes| bytes.windows(word.len()).any(|part| part == word.as_bytes()))
+    };
+    assert_eq!(["yxwvutsr", "yxwvútsr"].map(is_on_disk), [true, true]);
+    store.erase("cleo".parse().unwrap(), room.seq()).await.unwrap();
+    assert_eq!(["yxwvutsr", "yxwvútsr"].map(is_on_disk), [false, false]);
+
+    let found =
+        store.events(Query::search(Audiences::everything(), "street".parse().unwrap(), 9)).await.unwrap();
+    assert_eq!(found.iter().map(Event::text).collect::<Vec<_>>(), ["Main street"]);
+    let all = TopicQuery { id: None, limit: 9, ..TopicQuery::one(Audiences::everything(), TopicId(1)) };
+    let topics = store.topics(all).await.unwrap();
+    assert!(!topics.is_empty() && topics.iter().all(|topic| topic.conversation == "general"));
 }

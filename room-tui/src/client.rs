@@ -184,6 +184,7 @@ fn form(message: &NewMessage) -> Form {
         ("text", Some(message.text.clone())),
         ("key", message.key.clone()),
         ("parent", message.parent.map(|it| it.to_string())),
+        ("topic", message.topic.map(|it| it.to_string())),
     ];
     let fields = fields.into_iter().filter_map(|(name, value)| Some((name, Part::text(value?))));
     let files = message.files.iter().map(|file| {

@@ -7,6 +7,7 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use room_core::api::NewMessage;
+use room_core::topic::TopicId;
 use room_core::{Attachment, FileKind, MAX_FILE_BYTES, MAX_FILES, MAX_MESSAGE_BYTES, Refusal, Seq};
 
 use crate::MAX_REQUEST_BYTES;
@@ -37,7 +38,12 @@ pub(crate) async fn read_message(request: Request) -> Result<NewMessage, Problem
             "text" => message.text = value.replace("\r\n", "\n"),
             "key" => message.key = Some(value),
             "parent" => message.parent = Some(Seq(value.parse().map_err(Problem::malformed)?)),
-            _ => return Err(Problem::malformed("a part is `text`, `key`, `parent`, or a file with a name")),
+            "topic" => message.topic = Some(TopicId(value.parse().map_err(Problem::malformed)?)),
+            _ => {
+                return Err(Problem::malformed(
+                    "a part is `text`, `key`, `parent`, `topic`, or a file with a name",
+                ));
+            }
         }
     }
     Ok(message)

@@ -35,6 +35,9 @@ pub struct Send {
     /// Reply to this message, as numbered by `room log`
     #[arg(long, value_name = "SEQ")]
     reply_to: Option<u64>,
+    /// Put it in this topic, as numbered by `room topics`
+    #[arg(long, value_name = "NUMBER", conflicts_with = "reply_to")]
+    topic: Option<u32>,
     /// Print the round until it ends
     #[arg(long)]
     wait: bool,
@@ -44,9 +47,11 @@ impl Send {
     pub async fn run(self, output: Output) -> Result<ExitCode> {
         let client = connect()?;
         let text = if self.text == ["-"] { read_stdin()? } else { self.text.join(" ") };
-        let conversation = match self.conversation {
-            Some(conversation) => conversation,
-            None => client
+        let topic = self.topic.map(TopicId);
+        let conversation = match (self.conversation, topic) {
+            (Some(conversation), _) => conversation,
+            (None, Some(topic)) => client.topic(topic).await?.conversation,
+            (None, None) => client
                 .overview()
                 .await?
                 .conversations
@@ -60,7 +65,7 @@ impl Send {
                 && files.iter().map(|it| it.size).sum::<u64>() <= MAX_UPLOAD_BYTES as u64,
             Refusal::FilesTooLarge
         );
-        let message = NewMessage { parent: self.reply_to.map(Seq), files, ..text.into() };
+        let message = NewMessage { parent: self.reply_to.map(Seq), topic, files, ..text.into() };
         let seq = client.post(&conversation, &message).await?;
         if output.json && !self.wait {
             output.line(&Stored { seq }, "")?;

@@ -10,4 +10,5 @@ mod recovery;
 mod shop;
 mod story;
 mod telegram;
+mod topics;
 mod turns;

@@ -16,6 +16,7 @@ pub use topic::{Topic, TopicState, Topics};
 use crate::budget::Usd;
 use crate::port::Total;
 use crate::search::Search;
+use crate::topic::TopicId;
 use crate::{Attachment, ConversationId, ParticipantId, Refusal, Role, Room, Seq};
 
 /// What a socket carries beside events. None of it is stored, and none has a `seq` of its own.
@@ -81,6 +82,8 @@ pub struct NewMessage {
     pub key: Option<String>,
     /// The message that this replies to.
     pub parent: Option<Seq>,
+    /// The topic to put it in, unless it is a reply.
+    pub topic: Option<TopicId>,
     /// Over HTTP they go as a form's parts.
     #[serde(skip)]
     pub files: Vec<Attachment>,

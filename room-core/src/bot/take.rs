@@ -25,7 +25,8 @@ impl<'a> Decision<'a> {
             }
             _ => text,
         };
-        let post = Post { author, conversation, text, files, parent: parent.map(|event| event.seq) };
+        let post =
+            Post { author, conversation, text, files, parent: parent.map(|event| event.seq), topic: None };
         match refers {
             Refers::Edit(_)
                 if is_own && post.files.is_empty() && parent.is_some_and(|it| it.text() == post.text) =>

@@ -106,7 +106,7 @@ impl<'a> Decision<'a> {
         if post.text.trim().is_empty() && post.files.is_empty() {
             return Err(Refusal::Empty);
         }
-        self.room.check_followed(&post.conversation)?;
+        self.check_topic(post)?;
         match post.parent.map(|seq| self.read(seq)).transpose()? {
             Some(parent) if !self.room.may_reply_to(&post.author, &post.conversation, parent) => {
                 Err(Refusal::UnknownMessage)

@@ -86,7 +86,7 @@ impl Decision<'_> {
     }
 
     /// Where news of a topic goes. One that is hidden from this person is not there.
-    fn topic(&self, person: &ParticipantId, id: TopicId) -> Result<Place, Refusal> {
+    pub(super) fn topic(&self, person: &ParticipantId, id: TopicId) -> Result<Place, Refusal> {
         let is_in = |event: &&Event| event.place.topic == Some(id) && event.fact.speaker().is_some();
         let message = self.records.iter().find(is_in).ok_or(Refusal::Unread(Need::Topic(id)))?;
         self.topic_place(person, message).ok_or(Refusal::UnknownTopic(id))

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{Clusterer, Message, RECALLED, Ranker, TopicId};
 use crate::room::Decision;
-use crate::{ConversationId, Event, Fact, Need, ParticipantId, Post, Refusal, Room, Seq};
+use crate::{ConversationId, Event, Fact, Need, ParticipantId, Post, Refusal, Room, Seq, phrase};
 
 /// How many conversations are followed at once. The one that has been silent longest makes way.
 const FOLLOWED: usize = 256;
@@ -112,6 +112,14 @@ impl Room {
 }
 
 impl Decision<'_> {
+    pub(crate) fn check_topic(&self, post: &Post) -> Result<(), Refusal> {
+        let chosen = post.topic.map(|id| self.topic(&post.author, id)).transpose()?;
+        if chosen.is_some_and(|place| place.conversation.as_ref() != Some(&post.conversation)) {
+            return Err(phrase!("topics-stay-apart").into());
+        }
+        self.room.check_followed(&post.conversation)
+    }
+
     /// A reply goes with what it replies to, and all that is written while a customer waits is one matter.
     pub(crate) fn topic_for(&mut self, post: &Post) -> TopicId {
         let conversation = &post.conversation;
@@ -119,7 +127,7 @@ impl Decision<'_> {
             self.room.followers.begin(conversation);
         }
         let parent = post.parent.and_then(|seq| self.read(seq).ok()?.place.topic);
-        let settled = parent.or_else(|| self.room.wait(conversation)?.topic);
+        let settled = parent.or(post.topic).or_else(|| self.room.wait(conversation)?.topic);
         let message = Message {
             at: self.now,
             author: &post.author,

@@ -6,7 +6,7 @@ use crate::phone::{APPROVER, NOTHING, OWNER, inbound};
 use crate::world::{World, called, id};
 
 fn prompt(world: &World, agent: &str) -> String {
-    world.room.prompt(&world.turn(agent), None, &world.log, 48 * 1024, world.now)
+    world.prompt(&world.turn(agent), 48 * 1024)
 }
 
 #[test]

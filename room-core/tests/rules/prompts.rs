@@ -6,7 +6,7 @@ use room_core::prompt::{HISTORY_BYTES, ReplyReader, instructions, tool_results};
 use crate::world::{World, id};
 
 fn prompt(world: &World, agent: &str) -> String {
-    world.room.prompt(&world.turn(agent), None, &world.log, HISTORY_BYTES, world.now)
+    world.prompt(&world.turn(agent), HISTORY_BYTES)
 }
 
 #[test]

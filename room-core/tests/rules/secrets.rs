@@ -2,7 +2,7 @@
 //! interleave, no customer's prompt, look-up or chat holds another's, and no customer gets an unapproved word.
 
 use std::cell::Cell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -11,7 +11,7 @@ use room_core::bot::{Inbound, Refers};
 use room_core::outbox::{Parcel, Report};
 use room_core::port::ToolOutput;
 use room_core::turn::Turn;
-use room_core::{Command, Event, Fact};
+use room_core::{Command, Event, Fact, Place};
 
 use crate::phone::{APPROVER, OWNER, inbound};
 use crate::world::{World, id};
@@ -32,6 +32,8 @@ enum Step {
     Desk(i64, &'static str),
     Deliver(i64, bool),
     Forget(i64),
+    /// `/merge` or `/move`, by a member or an approver, of any two events' topics.
+    Refile(bool, &'static str, Index, Index),
     Restart,
     Pass(i64),
 }
@@ -43,6 +45,7 @@ fn step() -> impl Strategy<Value = Step> {
         2 => (customer(), select(&["", "@claude", "@codex", "@all"][..])).prop_map(|(who, it)| Step::Note(who, it)),
         2 => any::<Index>().prop_map(Step::PhoneReply),
         1 => Just(Step::General),
+        2 => any::<(bool, bool, Index, Index)>().prop_map(|(all, mel, a, b)| Step::Refile(all, if mel { "mel" } else { "ana" }, a, b)),
         8 => (any::<Index>(), select(&["", "", "NOTE: ", "@codex, check? "][..])).prop_map(|(at, it)| Step::Agent(at, it)),
         4 => (any::<Index>(), select(&["/approve", "/approve", "/reject"][..])).prop_map(|(at, it)| Step::Decide(at, it)),
         1 => (customer(), select(&["/take", "/release", "/close", "/resend", "/history"][..])).prop_map(|(who, it)| Step::Desk(who, it)),
@@ -52,16 +55,21 @@ fn step() -> impl Strategy<Value = Step> {
 }
 
 fn secrets(text: &str) -> BTreeSet<&str> {
-    text.split_whitespace().filter_map(|word| word.strip_prefix("SECRET:")).collect()
+    text.split([' ', '\n', '"'])
+        .filter_map(|word| word.strip_prefix("SECRET:"))
+        .filter(|it| !it.ends_with('…'))
+        .collect()
 }
 
 /// The prompt, though it is handed the whole log; and all that the agent's tools can search.
 fn reach(world: &World, turn: &Turn) -> String {
     let audiences = world.room.agent_audiences(&turn.conversation);
+    if turn.is_summary() {
+        let topic = world.digest(turn.topic.unwrap()).map(|digest| world.room.topic(&digest, world.now));
+        return topic.map(|it| world.room.summary_prompt(&it, &world.log, 1 << 20)).unwrap_or_default();
+    }
     let searchable = world.log.iter().filter(|event| audiences.includes(&event.place.audience));
-    searchable.fold(world.room.prompt(turn, None, &world.log, 1 << 20, world.now), |all, event| {
-        all + " " + event.text()
-    })
+    searchable.fold(world.prompt(turn, 1 << 20), |all, event| all + " " + event.text())
 }
 
 fn take(world: &mut World, step: Step) {
@@ -91,6 +99,10 @@ fn take(world: &mut World, step: Step) {
             let Some(turn) = running.get(at.index(running.len().max(1))).cloned() else { return };
             let all: String =
                 secrets(&reach(world, &turn)).iter().map(|it| format!("SECRET:{it} ")).collect();
+            if turn.is_summary() {
+                let summary = serde_json::json!({ "title": all, "summary": all }).to_string();
+                return drop(world.decide(Command::reply(turn, summary)).unwrap());
+            }
             let output = ToolOutput { note: Some(all.clone()), ..all.as_str().into() };
             world
                 .decide(Command::UseTool {
@@ -116,6 +128,16 @@ fn take(world: &mut World, step: Step) {
         Step::Forget(who) => {
             drop(world.decide(Command::Forget { by: id("owner"), customer: id(&format!("tg-{who}")) }))
         }
+        Step::Refile(is_merge, who, from, to) => {
+            let [from, to] = [from, to].map(|at| any_event(world, at));
+            let [source, target] = [&from, &to].map(|event| event.place.topic.unwrap_or_default());
+            let command = if is_merge {
+                format!("/merge {source} {target}")
+            } else {
+                format!("/move {} {target}", from.seq)
+            };
+            let _ = world.post(who, "general", &command);
+        }
         Step::Restart => world.restart(),
         Step::Pass(seconds) => world.pass(seconds),
     }
@@ -138,6 +160,14 @@ fn check(world: &World) {
             "{own} gets: {text}"
         );
     };
+    let (mut conversations, mut rounds) = (BTreeMap::new(), BTreeMap::new());
+    for Place { topic, conversation, round, .. } in
+        world.log.iter().map(|it| &it.place).filter(|it| it.topic.is_some())
+    {
+        assert_eq!(*conversations.entry(topic).or_insert(conversation), conversation, "a topic spans two");
+        assert!(round.is_none() || *rounds.entry(round).or_insert(topic) == topic, "a round is split");
+    }
+    assert!(world.log.iter().all(|event| !event.is_said() || event.place.topic.is_some()));
     world.room.running().for_each(|turn| only(&turn.conversation, &reach(world, turn)));
     for own in CUSTOMERS.map(|who| format!("tg-{who}")).iter().filter(|it| world.room.role(&id(it)).is_ok()) {
         world.read_by(own).into_iter().for_each(|text| for_customer(own, text));
@@ -160,7 +190,7 @@ fn no_secret_leaves_its_conversation() {
         Config { cases: 100, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Config::default() };
     let answers = Cell::new(0);
     let outcome = TestRunner::new(config).run(&prop::collection::vec(step(), 20..70), |steps| {
-        let mut world = World::desk("");
+        let mut world = World::desk("agents.topics.enabled = true");
         world.text_in(GROUP, OWNER, "/bind general");
         for step in steps {
             take(&mut world, step);

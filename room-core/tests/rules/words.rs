@@ -25,6 +25,7 @@ fn messages(language: Language) -> BTreeMap<&'static str, BTreeSet<&'static str>
 fn source(folder: &Path) -> String {
     let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     entries
+        .filter(|path| path.is_dir() || path.extension().is_some_and(|it| it == "rs"))
         .map(|path| if path.is_dir() { source(&path) } else { fs::read_to_string(path).unwrap() })
         .collect()
 }

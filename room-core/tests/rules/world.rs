@@ -4,6 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 use room_core::access::{CredentialKind, Digest};
 use room_core::budget::{Usage, Usd};
 use room_core::port::Failure;
+use room_core::topic::{self, TopicId};
 use room_core::turn::{Outcome, Turn};
 use room_core::{Command, Event, Fact, Need, ParticipantId, Post, Refusal, Role, Room, Settings, api};
 
@@ -140,6 +141,19 @@ impl World {
 
     pub fn running(&self) -> Vec<String> {
         self.room.running().map(|turn| turn.agent.to_string()).collect()
+    }
+
+    /// As a store would keep it.
+    pub fn digest(&self, topic: TopicId) -> Option<topic::Digest> {
+        let mut digest = None;
+        let events =
+            self.log.iter().filter(|event| event.place.topic == Some(topic) && topic::Digest::heeds(event));
+        events.for_each(|event| topic::Digest::fold(&mut digest, event));
+        digest
+    }
+
+    pub fn prompt(&self, turn: &Turn, history_bytes: usize) -> String {
+        self.room.prompt(turn, self.digest(turn.topic.unwrap()).as_ref(), &self.log, history_bytes, self.now)
     }
 
     pub fn notices(&self) -> Vec<&str> {
