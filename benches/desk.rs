@@ -10,7 +10,7 @@ use std::fs;
 use std::time::{Duration, Instant};
 
 use room_testkit::{Answer, Cli, Home, Model, Phase, Telegram};
-use timing::{REPLY, REST, RUNS, median_ms, spawning};
+use timing::{REPLY, REST, RUNS, median_ms, spawning, timed};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
 const OWNER: i64 = 1;
@@ -23,12 +23,6 @@ async fn until_sent(sends: &mut UnboundedReceiver<Instant>, act: impl FnOnce()) 
     let start = Instant::now();
     act();
     sends.recv().await.expect("Telegram runs") - start
-}
-
-async fn timed(work: impl Future) -> Duration {
-    let start = Instant::now();
-    work.await;
-    start.elapsed()
 }
 
 /// `size` entries in the answer base, and as many strangers whose messages wait at the start.

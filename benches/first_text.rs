@@ -4,6 +4,7 @@
 #[path = "../tests/room/binary.rs"]
 #[expect(dead_code, reason = "shared with the tests, which use more of it")]
 mod binary;
+#[expect(dead_code, reason = "shared with the other benchmarks")]
 mod timing;
 
 use std::time::{Duration, Instant};

@@ -22,6 +22,12 @@ pub async fn spawning(home: &Home, cli: Cli, message: &str) -> Duration {
     first.expect("it replied")
 }
 
+pub async fn timed(work: impl Future) -> Duration {
+    let start = Instant::now();
+    work.await;
+    start.elapsed()
+}
+
 pub fn median_ms(mut times: Vec<Duration>) -> f64 {
     times.sort();
     times[times.len() / 2].as_secs_f64() * 1e3

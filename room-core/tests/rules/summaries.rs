@@ -130,7 +130,7 @@ fn the_agent_runs_once_when_a_topic_goes_quiet_and_is_charged_but_does_not_chat(
     assert!(world.log.iter().any(|it| matches!(&it.fact, Fact::Charged(charge) if charge.agent == "topics")));
 
     world.say("/rename 1 Drinks");
-    world.say("tea: we decided on mugs too, @claude");
+    world.say("tea - we decided on mugs too, @claude");
     assert_eq!((&*world.topic(1).title, world.topic(1).decisions.len()), ("Drinks", 2));
     assert!(
         world
