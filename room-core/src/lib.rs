@@ -50,7 +50,7 @@ pub use attachment::{Attachment, FileKind, Loss, MAX_FILE_BYTES, MAX_FILES, MAX_
 pub use command::{Command, Post};
 pub use event::{Event, Fact, NoticeKind, Place, Shelf};
 pub use id::{ConversationId, InvalidName, ParticipantId, Seq};
-pub use need::Need;
+pub use need::{Need, Past};
 pub use refusal::Refusal;
 pub use room::{Room, State};
 pub use settings::Settings;

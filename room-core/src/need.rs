@@ -3,17 +3,23 @@
 use crate::access::Audiences;
 use crate::port::Query;
 use crate::topic::{RECALLED, TopicId};
-use crate::{ConversationId, Event, Refusal, Seq, Shelf};
+use crate::{ConversationId, Event, Refusal, Room, Seq, Shelf};
 
-/// Fetch its [`Need::query`], and decide again.
+/// Fetch its [`Need::query`], hand the answer to [`Room::meet`], and decide again.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Need {
-    /// This event, among the records of [`crate::Room::decide_with`].
     Event(Seq),
-    /// Any message of this topic, likewise.
+    /// Any message of this topic.
     Topic(TopicId),
-    /// The conversation's last messages, given to [`crate::Room::recall`].
+    /// The conversation's last messages, for its clusterer.
     Talk(ConversationId),
+}
+
+/// What has been fetched for one command.
+#[derive(Debug, Default)]
+pub struct Past {
+    events: Vec<Event>,
+    met: Vec<Need>,
 }
 
 impl Need {
@@ -30,23 +36,32 @@ impl Need {
         }
     }
 
-    /// What meets this need, out of the query's answer and the later events that are not stored yet. A
-    /// [`crate::topic::Refiling`] must not be among those, as it changes the answer.
-    pub fn gather(&self, mut events: Vec<Event>, unstored: &[Event]) -> Vec<Event> {
-        events.extend_from_slice(unstored);
-        events.retain(|event| match self {
-            Self::Event(seq) => event.seq == *seq,
-            Self::Topic(id) => event.place.topic == Some(*id) && event.fact.speaker().is_some(),
-            Self::Talk(id) => event.place.conversation.as_ref() == Some(id),
-        });
-        events
-    }
-
-    /// What to tell whoever named something that the log does not have.
-    pub fn unmet(&self) -> Refusal {
+    fn is_met_by(&self, event: &Event) -> bool {
         match self {
-            Self::Topic(id) => Refusal::UnknownTopic(*id),
-            Self::Event(_) | Self::Talk(_) => Refusal::UnknownMessage,
+            Self::Event(seq) => event.seq == *seq,
+            Self::Topic(id) => event.place.topic == Some(*id) && event.is_said(),
+            Self::Talk(id) => event.place.conversation.as_ref() == Some(id),
         }
+    }
+}
+
+impl Past {
+    /// `absent` is the refusal if it has been looked for in vain.
+    pub(crate) fn find(&self, need: Need, absent: Refusal) -> Result<&Event, Refusal> {
+        let found = self.events.iter().find(|event| need.is_met_by(event));
+        found.ok_or_else(|| if self.met.contains(&need) { absent } else { Refusal::Unread(need) })
+    }
+}
+
+impl Room {
+    /// `events` are in log order, and may be more than is needed: add those that are not stored yet. A
+    /// [`crate::topic::Refiling`] must be stored first, as it changes the answer.
+    pub fn meet<'e>(&mut self, need: Need, events: impl IntoIterator<Item = &'e Event>, past: &mut Past) {
+        let mut events = events.into_iter().filter(|event| need.is_met_by(event));
+        match &need {
+            Need::Talk(conversation) => self.recall(conversation, events.collect()),
+            _ => past.events.extend(events.next().cloned()),
+        }
+        past.met.push(need);
     }
 }

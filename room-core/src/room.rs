@@ -16,7 +16,9 @@ use crate::outbox::Outbox;
 use crate::settings::Changes;
 use crate::topic::{Followers, Topics};
 use crate::turn::Turns;
-use crate::{Attachment, Command, Event, Fact, Need, NoticeKind, Phrase, Place, Refusal, Seq, Settings};
+use crate::{
+    Attachment, Command, Event, Fact, Need, NoticeKind, Past, Phrase, Place, Refusal, Seq, Settings,
+};
 
 /// The fold of all events. It holds only what is open, and no message's text. Serialised, it is a snapshot.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -87,7 +89,7 @@ impl Room {
 
     /// Carries out a command. Its events are already applied; a refusal has changed nothing.
     pub fn decide(&mut self, now: Timestamp, command: Command) -> Result<Vec<Event>, Refusal> {
-        self.decide_with(now, command, &[])
+        self.decide_with(now, command, &Past::default())
     }
 
     /// The same, with the earlier events that [`Refusal::Unread`] has asked for, such as a draft to approve.
@@ -95,9 +97,9 @@ impl Room {
         &mut self,
         now: Timestamp,
         command: Command,
-        records: &[Event],
+        past: &Past,
     ) -> Result<Vec<Event>, Refusal> {
-        let mut decision = Decision { room: self, now, records, origin: None, events: Vec::new() };
+        let mut decision = Decision { room: self, now, past, origin: None, events: Vec::new() };
         decision.carry_out(command)?;
         decision.advance_turns();
         decision.notice_unattended();
@@ -134,7 +136,7 @@ pub(crate) struct Decision<'a> {
     /// Set if the command came through the bot.
     pub origin: Option<Origin>,
     pub events: Vec<Event>,
-    pub records: &'a [Event],
+    pub past: &'a Past,
 }
 
 impl<'a> Decision<'a> {
@@ -174,7 +176,7 @@ impl<'a> Decision<'a> {
     }
 
     pub fn read(&self, seq: Seq) -> Result<&'a Event, Refusal> {
-        self.records.iter().find(|event| event.seq == seq).ok_or(Refusal::Unread(Need::Event(seq)))
+        self.past.find(Need::Event(seq), Refusal::UnknownMessage)
     }
 
     /// In the room's language.

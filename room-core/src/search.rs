@@ -7,11 +7,24 @@ use crate::topic::Summary;
 use crate::{Event, Fact, NoticeKind, Refusal, phrase};
 
 const MAX_QUERY_BYTES: usize = 1024;
-const MAX_TERMS: usize = 20;
+const MAX_WORDS: usize = 20;
 /// A shorter start would match too much to be quick.
 const SHORTEST_PREFIX: usize = 2;
-/// A bare word also finds itself with these, if it is long enough to be a word of its own.
-const ENDINGS: [&str; 4] = ["s", "es", "ed", "ing"];
+/// A bare word also finds its plural and, in English, its other tenses: with the first ending, any of the rest.
+/// The answer base's stems are too coarse for this. They would find Maria for Mario.
+const ENDINGS: [(&str, &str); 11] = [
+    ("", "s ed ing"),
+    ("e", "ed ing"),
+    ("y", "ies ied"),
+    ("s", "ses"),
+    ("x", "xes"),
+    ("z", "zes"),
+    ("h", "hes"),
+    ("or", "ores"),
+    ("on", "ones"),
+    ("ao", "oes"),
+    ("m", "ns"),
+];
 const EXCERPT_BYTES: usize = 240;
 /// How much of an excerpt comes before the first match.
 const LEAD_BYTES: usize = 60;
@@ -59,7 +72,7 @@ impl std::str::FromStr for Search {
 
     /// Words in any order; `"words in quotes"` just so; `start*` for any ending. All else is text.
     fn from_str(query: &str) -> Result<Self, Refusal> {
-        let too_long = || phrase!("search-too-long", words = MAX_TERMS, bytes = MAX_QUERY_BYTES).into();
+        let too_long = || phrase!("search-too-long", words = MAX_WORDS, bytes = MAX_QUERY_BYTES).into();
         if query.len() > MAX_QUERY_BYTES {
             return Err(too_long());
         }
@@ -72,7 +85,9 @@ impl std::str::FromStr for Search {
         });
         match terms.flatten().collect::<Vec<_>>() {
             terms if terms.is_empty() => Err(phrase!("search-for-what").into()),
-            terms if terms.len() > MAX_TERMS => Err(too_long()),
+            terms if terms.iter().flat_map(|term| term.forms[0].split(' ')).count() > MAX_WORDS => {
+                Err(too_long())
+            }
             terms => Ok(Self { terms }),
         }
     }
@@ -88,11 +103,16 @@ impl Term {
         let mut term = Self::exact(text)?;
         let word = term.forms[0].clone();
         term.is_prefix = text.ends_with('*') && word.rsplit(' ').next()?.len() >= SHORTEST_PREFIX;
-        if !term.is_prefix && word.len() > 3 && word.bytes().all(|byte| byte.is_ascii_alphabetic()) {
-            term.forms.extend(ENDINGS.map(|ending| format!("{word}{ending}")));
-            term.forms.extend(word.strip_suffix('s').filter(|it| !it.ends_with('s')).map(Into::into));
-        } else if !term.is_prefix && word.len() == 3 {
-            term.forms.push(format!("{word}s"));
+        if !term.is_prefix && word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+            for (ending, others) in ENDINGS {
+                let Some(stem) = word.strip_suffix(ending) else { continue };
+                term.forms.extend(others.split(' ').map(|other| format!("{stem}{other}")));
+            }
+            let last = &word[word.len() - 1..];
+            term.forms.extend(["ed", "ing"].map(|ending| format!("{word}{last}{ending}")));
+            // Too many short words only look like plurals: `news`, `pais`.
+            let singular = word.strip_suffix('s').filter(|it| it.len() > 3 && !it.ends_with('s'));
+            term.forms.extend(singular.map(Into::into));
         }
         Some(term)
     }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use room_core::access::Audiences;
 use room_core::port::{Batch, Key, Query, Store, StoreError};
-use room_core::{Command, Event, Fact, Need, Refusal, Room, Seq};
+use room_core::{Command, Event, Fact, Past, Refusal, Room, Seq};
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::{AbortHandle, JoinSet};
 
@@ -215,18 +215,14 @@ impl Actor {
         command: &Command,
         unstored: &[Event],
     ) -> Result<Result<Vec<Event>, Refusal>, StoreError> {
-        let mut records = Vec::new();
+        let mut past = Past::default();
         loop {
-            let need = match self.room.decide_with(Timestamp::now(), command.clone(), &records) {
+            let need = match self.room.decide_with(Timestamp::now(), command.clone(), &past) {
                 Err(Refusal::Unread(need)) => need,
                 decided => return Ok(decided),
             };
-            let found = need.gather(self.hub.store.events(need.query()).await?, unstored);
-            match &need {
-                Need::Talk(conversation) => self.room.recall(conversation, &found),
-                _ if found.is_empty() => return Ok(Err(need.unmet())),
-                _ => records.extend(found),
-            }
+            let stored = self.hub.store.events(need.query()).await?;
+            self.room.meet(need, stored.iter().chain(unstored), &mut past);
         }
     }
 

@@ -37,6 +37,8 @@ impl Seat {
             ..Query::search(self.audiences()?, search.clone(), page.size())
         };
         let events = self.room.hub.store.events(query).await?;
-        Ok(events.iter().rev().filter_map(|event| Found::of(event, &search)).collect())
+        // Long messages take a while to mark.
+        let marked = move || events.iter().rev().filter_map(|event| Found::of(event, &search)).collect();
+        tokio::task::spawn_blocking(marked).await.map_err(|_| Error::Closed)
     }
 }

@@ -19,9 +19,12 @@ pub fn bodies(
         &format!("DELETE FROM words WHERE rowid IN (SELECT seq FROM events WHERE {THESE})"),
         these,
     )?;
-    transaction.execute("DELETE FROM topics WHERE room = ?1 AND conversation = ?2 AND last < ?3", these)?;
     transaction.execute(
-        &format!("UPDATE events SET text = NULL, files = NULL, shelf = NULL, topic = NULL WHERE {THESE}"),
+        &format!("DELETE FROM topics WHERE room = ?1 AND id IN (SELECT topic FROM events WHERE {THESE})"),
+        these,
+    )?;
+    transaction.execute(
+        &format!("UPDATE events SET text = NULL, files = NULL, shelf = NULL WHERE {THESE}"),
         these,
     )?;
     Ok(transaction.commit()?)

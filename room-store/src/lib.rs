@@ -30,6 +30,8 @@ pub struct Sqlite {
     writer: Arc<Mutex<Connection>>,
     /// Of its own, so that reading history never waits for a commit.
     reader: Arc<Mutex<Connection>>,
+    /// Likewise, so that nothing waits for a slow search.
+    searcher: Arc<Mutex<Connection>>,
     _lock: File,
 }
 
@@ -60,8 +62,9 @@ impl Sqlite {
             TryLockError::Error(error) => failed(error.into()),
         })?;
         let writer = set_up(path).map_err(failed)?;
-        let reader = Connection::open(path).map_err(|error| failed(error.into()))?;
-        Ok(Self { writer, reader: Arc::new(reader.into()), _lock: lock })
+        let reader =
+            || Connection::open(path).map(|it| Arc::new(it.into())).map_err(|error| failed(error.into()));
+        Ok(Self { writer, reader: reader()?, searcher: reader()?, _lock: lock })
     }
 }
 
@@ -93,7 +96,8 @@ impl Store for Sqlite {
     }
 
     async fn events(&self, query: Query) -> Result<Vec<Event>, StoreError> {
-        on(&self.reader, move |connection| read::events(connection, &query)).await
+        let connection = if query.search.is_some() { &self.searcher } else { &self.reader };
+        on(connection, move |connection| read::events(connection, &query)).await
     }
 
     async fn topics(&self, query: TopicQuery) -> Result<Vec<Digest>, StoreError> {

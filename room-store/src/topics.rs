@@ -70,7 +70,7 @@ impl Changes {
 
     pub fn write(self, connection: &Connection) -> Result<(), Failure> {
         for (id, digest) in self.0 {
-            let Some(digest) = digest else {
+            let Some(digest) = digest.filter(|digest| !digest.is_empty()) else {
                 connection.execute("DELETE FROM topics WHERE room = ? AND id = ?", (ROOM, id.0))?;
                 continue;
             };

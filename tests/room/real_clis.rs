@@ -105,3 +105,28 @@ async fn killing_the_room_mid_reply_leaves_no_cli_behind() {
     room.child.kill().await.unwrap();
     wait_until("every process to end", || home.processes().is_empty().then_some(())).await;
 }
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs the pinned CLIs: run scripts/test-programs"]
+async fn the_topics_agent_borrows_the_routed_cli_and_is_locked_down_too() {
+    let model = Model::start(|request| match request.text().contains("You summarize one topic") {
+        true => Answer::text("```json\n{\"title\": \"Tea\", \"summary\": \"Green won.\"}\n```"),
+        false => Answer::text("Green."),
+    })
+    .await;
+    for (agent, cli) in [("claude", Cli::Claude), ("codex", Cli::Codex)] {
+        let home = Home::new(&model).with_canaries();
+        let toml = format!("routes.owner = '{agent}'\ntopics.quiet_seconds = 1\n[agents.topics]");
+        std::fs::write(home.project().join("room.toml"), toml).unwrap();
+        let room = project(&home).serve().await;
+        let mut frames = room.client.subscribe(Seq(u64::MAX)).await.unwrap().boxed();
+        round(&room, "Which tea?").await;
+        until(&mut frames, ends_round).await;
+        until(&mut frames, ends_round).await;
+        let topic = room.client.topics(&Default::default()).await.unwrap().remove(0);
+        assert_eq!((&*topic.title, topic.spent.usage.tokens()), ("Tea", 2 * (INPUT_TOKENS + OUTPUT_TOKENS)));
+        let request = model.requests().pop().unwrap();
+        request.assert_locked_down();
+        assert_eq!(request.cli, cli);
+    }
+}

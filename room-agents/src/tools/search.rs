@@ -1,5 +1,6 @@
 use async_trait::async_trait;
 use room_core::port::{Scope, Tool, ToolOutput};
+use room_core::prompt::byline;
 
 const FOUND: usize = 10;
 /// A message up to this long is given whole, and a longer one by its match.
@@ -32,7 +33,7 @@ impl Tool for Search {
         };
         let zone = scope.now().time_zone().clone();
         let lines = events.iter().rev().map(|event| {
-            let (at, who) = (zone.to_datetime(event.at), event.fact.speaker().map_or("room", |it| it));
+            let (at, who) = (zone.to_datetime(event.at), byline(event));
             // On one line, so that no message can pose as another result.
             let text = match event.is_said() && event.text().len() <= WHOLE_BYTES && event.files.is_empty() {
                 true => event.text().split_whitespace().collect::<Vec<_>>().join(" "),

@@ -84,7 +84,13 @@ struct Day {
     /// Agents by their turns, and people by the rounds that they began.
     participants: BTreeMap<ParticipantId, Tally>,
     /// `Customer` includes `Newcomer`.
-    shares: BTreeMap<Standing, Tally>,
+    shares: BTreeMap<Standing, Share>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+struct Share {
+    room: Tally,
+    agents: BTreeMap<ParticipantId, Tally>,
 }
 
 impl Ledger {
@@ -99,8 +105,10 @@ impl Ledger {
         for standing in
             [Standing::Customer, Standing::Newcomer].into_iter().filter(|it| *it <= charge.standing)
         {
-            let tally = day.shares.entry(standing).or_default();
-            *tally = *tally + charge.tally;
+            let Share { room, agents } = day.shares.entry(standing).or_default();
+            for tally in [room, agents.entry(charge.agent.clone()).or_default()] {
+                *tally = *tally + charge.tally;
+            }
         }
         if self.0.len() > DAYS_KEPT {
             let farthest = self.0.keys().copied().max_by_key(|day| day.duration_since(charge.day).abs());
@@ -115,8 +123,13 @@ impl Ledger {
         tally.copied().unwrap_or_default()
     }
 
-    pub fn share(&self, day: Date, of: Standing) -> Tally {
-        self.0.get(&day).and_then(|day| day.shares.get(&of)).copied().unwrap_or_default()
+    /// What such customers' rounds took of an agent's day, or with `None` of the room's.
+    pub fn share(&self, day: Date, of: Standing, agent: Option<&ParticipantId>) -> Tally {
+        let share = self.0.get(&day).and_then(|day| day.shares.get(&of));
+        share
+            .and_then(|share| agent.map_or(Some(&share.room), |id| share.agents.get(id)))
+            .copied()
+            .unwrap_or_default()
     }
 }
 

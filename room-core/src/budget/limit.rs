@@ -82,7 +82,7 @@ impl Room {
             self.turns().filter(|it| it.id < turn.id && !it.is_running() && self.standing(it, now) >= of);
         let promised = Tally { replies: ahead.count() as u32, ..Tally::default() };
         let cap = Cap::Replies(self.settings.limits.daily).share(of);
-        let is_reached = cap.is_reached(self.state.ledger.share(self.settings.day(now), of) + promised);
+        let is_reached = cap.is_reached(self.state.ledger.share(self.settings.day(now), of, None) + promised);
         is_reached.then(|| Limit::Share { of, cap, key: "limits.daily".into() })
     }
 
@@ -137,7 +137,7 @@ impl Room {
             let mut shares = [Standing::Newcomer, Standing::Customer]
                 .into_iter()
                 .filter(|of| *of <= standing && whose != person);
-            let of = shares.find(|of| cap.share(*of).is_reached(ledger.share(day, *of)))?;
+            let of = shares.find(|of| cap.share(*of).is_reached(ledger.share(day, *of, whose)))?;
             Some(Limit::Share { of, cap: cap.share(of), key: key() })
         })
     }

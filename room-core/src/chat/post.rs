@@ -125,6 +125,7 @@ impl Room {
     ) -> bool {
         event.fact.speaker().is_some()
             && event.text.is_some()
+            && !self.is_forgotten(event)
             && event.place.conversation.as_ref() == Some(conversation)
             && self.audiences(author).is_ok_and(|held| held.includes(&event.place.audience))
     }

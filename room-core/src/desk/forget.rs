@@ -3,9 +3,15 @@
 use crate::access::Audience;
 use crate::chore::Chore;
 use crate::room::Decision;
-use crate::{ConversationId, Fact, ParticipantId, Phrase, Place, Refusal, Role, Room, phrase};
+use crate::{ConversationId, Event, Fact, ParticipantId, Phrase, Place, Refusal, Role, Room, phrase};
 
 impl Room {
+    /// Whether an event is from before its customer was forgotten, though it may not be erased yet.
+    pub(crate) fn is_forgotten(&self, event: &Event) -> bool {
+        let customer = event.place.conversation.as_ref().and_then(|id| self.customer(id));
+        customer.is_some_and(|customer| event.seq < customer.opened)
+    }
+
     /// Where a customer's words may be, beyond the room's reach.
     pub fn copies_of(&self, customer: &ParticipantId) -> Vec<Phrase> {
         let conversation = ConversationId::of(customer);

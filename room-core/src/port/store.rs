@@ -32,7 +32,7 @@ pub trait Store: Send + Sync {
     async fn file(&self, event: Seq, index: usize) -> Result<Option<Arc<[u8]>>, StoreError>;
 
     /// Takes the text and files off a conversation's events before `before`, and those events off their
-    /// shelves, out of their topics and out of search. When it returns, no copy is left in the store's own files.
+    /// shelves and out of search, and drops their topics' digests. When it returns, no copy is left in the store's own files.
     async fn erase(&self, conversation: ConversationId, before: Seq) -> Result<(), StoreError>;
 
     /// The last snapshot, if it can be read. It is only a cache of the log.

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::{fence, summary};
 use crate::chat::Form;
-use crate::topic::Digest;
+use crate::topic::{self, Digest};
 use crate::turn::{NOTE, Turn};
 use crate::{Attachment, Event, Fact, FileKind, Role, Room, Seq};
 
@@ -138,17 +138,6 @@ impl Room {
     }
 
     fn block(&self, event: &Event, bytes: usize) -> String {
-        let who = event.fact.speaker().map_or("room", |speaker| speaker);
-        let is_desk = event.place.conversation.as_ref().is_some_and(|id| self.customer_of(id).is_some());
-        let what = match &event.fact {
-            Fact::Posted { role, .. } if is_desk && *role > Role::Customer => {
-                format!("{role}, in a note for the team")
-            }
-            Fact::Posted { role, .. } => role.to_string(),
-            Fact::Proposed { proposal, .. } => format!("draft {}", proposal.id),
-            Fact::Answered { .. } | Fact::Greeted => "sent to the customer".into(),
-            _ => "agent".into(),
-        };
         let relation = match event.fact {
             Fact::Posted { form: Form::Edit, .. } => "rewording",
             Fact::Posted { form: Form::Transcript, .. } => "transcribed from the voice note in",
@@ -158,8 +147,33 @@ impl Room {
         let parent = event.place.parent.map(|parent| format!(", {relation} #{parent}")).unwrap_or_default();
         let share = bytes / (1 + event.files.len());
         let files: String = event.files.iter().map(|file| attached(file, share.min(FILE_BYTES))).collect();
-        format!("[#{} {time}] {who} ({what}){parent}:\n{}{files}", event.seq, fence(event.text(), share))
+        format!("[#{} {time}] {}{parent}:\n{}{files}", event.seq, byline(event), fence(event.text(), share))
     }
+}
+
+/// Whose words an event holds, and what weight they have.
+pub fn byline(event: &Event) -> String {
+    let (who, what) = match &event.fact {
+        Fact::Posted { author, role, .. } if !event.place.audience.is_shared() && *role > Role::Customer => {
+            (&**author, format!("{role}, in a note for the team"))
+        }
+        Fact::Posted { author, role, .. } => (&**author, role.to_string()),
+        Fact::Proposed { proposal, .. } => {
+            (proposal.author.as_deref().unwrap_or("room"), format!("draft {}", proposal.id))
+        }
+        Fact::Answered { by, .. } => (&**by, "sent to the customer".into()),
+        Fact::Greeted => ("room", "sent to the customer".into()),
+        Fact::Replied { agent, .. } => (&**agent, "agent".into()),
+        Fact::NoteSaved { agent } => (&**agent, "agent, in a saved note".into()),
+        Fact::Ticketed { id, agent } => (&**agent, format!("agent, in ticket {id}")),
+        Fact::Named { by, .. } => (&**by, "a topic's title".into()),
+        Fact::Summarized { .. } => (topic::AGENT, "agent, in a topic's summary".into()),
+        Fact::Opened { customer: Some(customer) } => {
+            (&**customer, "customer, as they call themselves".into())
+        }
+        _ => ("room", "notice".into()),
+    };
+    format!("{who} ({what})")
 }
 
 fn attached(file: &Attachment, bytes: usize) -> String {

@@ -6,6 +6,7 @@ mod summary;
 
 use std::borrow::Cow;
 
+pub use input::byline;
 pub use reader::{ReplyReader, ToolCall};
 
 use crate::port::Tool;

@@ -30,8 +30,9 @@ pub struct Digest {
     pub(crate) participants: Vec<ParticipantId>,
     pub(crate) spent: Tally,
 
-    /// A person's title; the first sentence that names a subject; the first of all.
-    name: Option<String>,
+    /// A person's title, and the topic that it was given to.
+    name: Option<(TopicId, String)>,
+    /// The first sentence that names a subject, and the first of all.
     subject: Option<String>,
     start: Option<String>,
     /// The agent's, and the event that it was written after.
@@ -57,7 +58,7 @@ pub(crate) enum Settled {
 }
 
 impl Digest {
-    /// Takes a topic's next event. Its first message begins the digest.
+    /// Takes a topic's next event.
     pub fn fold(digest: &mut Option<Self>, event: &Event) {
         if digest.is_none() {
             *digest = Self::before(event);
@@ -67,28 +68,33 @@ impl Digest {
 
     /// The same, for making a digest anew after a [`super::Refiling`]. The agent's summary no longer holds.
     pub fn refold(digest: &mut Option<Self>, event: &Event) {
-        Self::fold(digest, event);
+        if Self::heeds(event) {
+            Self::fold(digest, event);
+        }
         digest.iter_mut().for_each(|digest| (digest.summary, digest.trouble) = (None, None));
     }
 
     /// Whether this event can change its topic's digest.
     pub fn heeds(event: &Event) -> bool {
         let is_news = matches!(event.fact, Fact::Named { .. } | Fact::Summarized { .. } | Fact::Ended { .. });
-        event.place.topic.is_some() && (is_news || event.fact.shelf().is_some())
+        event.place.topic.is_some()
+            && !event.place.audience.is_personal()
+            && (is_news || event.fact.shelf().is_some())
+    }
+
+    /// Whether all of its messages have been moved away. Then the topic is no more.
+    pub fn is_empty(&self) -> bool {
+        self.messages == 0
     }
 
     pub fn title(&self) -> &str {
         let written = self.summary.as_ref().map(|(summary, _)| &summary.title);
-        self.name
-            .as_ref()
-            .or(written)
-            .or(self.subject.as_ref())
-            .or(self.start.as_ref())
-            .map_or("…", |it| it)
+        let titles =
+            [self.name.as_ref().map(|(_, name)| name), written, self.subject.as_ref(), self.start.as_ref()];
+        titles.into_iter().flatten().next().map_or("…", |title| title)
     }
 
     fn before(event: &Event) -> Option<Self> {
-        event.fact.speaker()?;
         let conversation = event.place.conversation.clone()?;
         let audience = &event.place.audience;
         Some(Self {
@@ -125,8 +131,10 @@ impl Digest {
         }
         match &event.fact {
             // Of two that were merged, the name of the one merged into.
-            Fact::Named { topic, .. } if *topic == self.id || self.name.is_none() => {
-                self.name = event.text.as_deref().map(Into::into);
+            Fact::Named { topic, .. }
+                if *topic == self.id || self.name.as_ref().is_none_or(|(of, _)| *of != self.id) =>
+            {
+                self.name = Some((*topic, event.text().into()));
             }
             Fact::Summarized { after } => self.summary = Summary::of(event).map(|summary| (summary, *after)),
             Fact::Ended { agent, spent, .. } => {
@@ -154,6 +162,7 @@ impl Digest {
     }
 
     fn add_message(&mut self, speaker: &ParticipantId, event: &Event) {
+        self.first = if self.is_empty() { event.seq } else { self.first };
         (self.last, self.at, self.messages) = (event.seq, event.at, self.messages.saturating_add(1));
         if self.participants.len() < MAX_PARTICIPANTS && !self.participants.contains(speaker) {
             self.participants.push(speaker.clone());

@@ -62,8 +62,8 @@ impl Decision<'_> {
         to: Option<TopicId>,
     ) -> Result<Phrase, Refusal> {
         let event = self.read(message)?;
-        let from = event.place.topic.filter(|_| event.fact.speaker().is_some());
-        let (from, source) = from.zip(self.topic_place(by, event)).ok_or(Need::Event(message).unmet())?;
+        let from = event.place.topic.filter(|_| event.is_said());
+        let (from, source) = from.zip(self.topic_place(by, event)).ok_or(Refusal::UnknownMessage)?;
         let target = to.map_or(Ok(source.clone()), |to| self.topic(by, to))?;
         let to = to.unwrap_or_else(|| self.room.next_topic());
         if from == to {
@@ -87,8 +87,7 @@ impl Decision<'_> {
 
     /// Where news of a topic goes. One that is hidden from this person is not there.
     pub(super) fn topic(&self, person: &ParticipantId, id: TopicId) -> Result<Place, Refusal> {
-        let is_in = |event: &&Event| event.place.topic == Some(id) && event.fact.speaker().is_some();
-        let message = self.records.iter().find(is_in).ok_or(Refusal::Unread(Need::Topic(id)))?;
+        let message = self.past.find(Need::Topic(id), Refusal::UnknownTopic(id))?;
         self.topic_place(person, message).ok_or(Refusal::UnknownTopic(id))
     }
 
@@ -96,7 +95,7 @@ impl Decision<'_> {
         let (conversation, audiences) =
             (message.place.conversation.as_ref()?, self.room.audiences(person).ok()?);
         let place = Place { topic: message.place.topic, ..self.room.place(conversation) };
-        let is_there = self.room.shows(conversation, &audiences) && !self.room.is_erasing(conversation);
+        let is_there = self.room.shows(conversation, &audiences) && !self.room.is_forgotten(message);
         (is_there && audiences.includes(&place.audience)).then_some(place)
     }
 }

@@ -86,12 +86,11 @@ impl Room {
         Self { followers: Followers { new, all: HashMap::new() }, ..self }
     }
 
-    /// Meets a [`Need::Talk`] with the conversation's last events, oldest first.
-    pub fn recall(&mut self, conversation: &ConversationId, events: &[Event]) {
+    /// Makes a conversation's clusterer from its last events, oldest first.
+    pub(crate) fn recall(&mut self, conversation: &ConversationId, mut events: Vec<&Event>) {
         self.followers.begin(conversation);
-        let said = |event: &&Event| event.fact.speaker().is_some() && event.text.is_some();
-        let messages: Vec<_> = events.iter().rev().filter(said).take(RECALLED).collect();
-        messages.into_iter().rev().for_each(|event| self.followers.hear(event));
+        events.retain(|event| event.is_said() && !self.is_forgotten(event));
+        events[events.len().saturating_sub(RECALLED)..].iter().for_each(|event| self.followers.hear(event));
     }
 
     /// The topic of the conversation's last message, or of the customer's words that await an answer.

@@ -11,15 +11,21 @@ const SENTENCE_CHARS: usize = 200;
 /// Past this a message is mostly something pasted, and only its start is read.
 const READ_BYTES: usize = 8 * 1024;
 
-/// As [`words`] gives them, in English, Portuguese and Spanish. `^` is a sentence's start, and `:` a colon.
+/// As [`words`] gives them, in English, Portuguese and Spanish. `^` is a sentence's start, and `,` a clause's end.
 const DECIDES: &str = "let s go with|lets go with|let s use|lets use|let s do|we ll go with|we will go with|we ll use|\
     we will use|we re going with|we are going with|i m going with|i ll go with|we decided|i decided|ve decided|\
-    have decided|we agreed|it s settled|s decided|^ decided|^ decision :|^ final decision|^ agreed|^ go with|\
-    decidimos|decidi|esta decidido|ficou decidido|fica decidido|^ decidido|^ decisao :|vamos com|vamos usar|\
-    vamos de|^ fechado|^ combinado|hemos decidido|he decidido|vamos con|vamos a usar|usaremos|^ acordado";
-/// Before such words, these take them back.
-const DOUBTS: &str = "if unless whether maybe perhaps before once until when not haven hasn never suppose \
-    se talvez nao antes quando caso si quizas no cuando aun ainda";
+    have decided|we agreed|it s settled|it s decided|that s decided|^ decided|^ decision ,|^ final decision|\
+    ^ agreed|^ go with|decidimos|decidi|esta decidido|ficou decidido|fica decidido|^ decidido|^ decisao ,|\
+    vamos com o|vamos com a|vamos usar|vamos de|^ fechado ,|^ combinado ,|hemos decidido|he decidido|vamos con el|\
+    vamos con la|vamos a usar|usaremos|^ acordado ,";
+/// Anywhere before such words, these take them back. `t` is the end of `don't`.
+const DOUBTS: &str = "if unless whether maybe perhaps before once until when what not t dont never nobody suppose \
+    se talvez nao antes quando caso nunca ninguem que si quizas cuando aun ainda nadie";
+const GREETINGS: &str = "hi hello hey good morning thanks thank dear oi ola bom boa obrigado obrigada hola buenos \
+    buenas gracias";
+/// These end no sentence.
+const ABBREVIATIONS: [&str; 11] =
+    ["e.g.", "i.e.", "vs.", "mr.", "mrs.", "ms.", "dr.", "dra.", "sr.", "sra.", "av."];
 
 /// A message's own sentences, without its code, quotations and marks.
 pub(super) struct Gist {
@@ -50,7 +56,11 @@ impl Gist {
 
     /// The first sentence that names a subject, as a greeting does not.
     pub fn subject(&self) -> Option<String> {
-        let tells = |sentence: &&String| words(sentence).iter().any(|word| kind(word) == Kind::Telling);
+        let tells = |sentence: &&String| {
+            let words = words(sentence);
+            let greets = words.len() <= 4 && words.first().is_some_and(|word| is_among(GREETINGS, word));
+            !greets && words.iter().any(|word| kind(word) == Kind::Telling)
+        };
         self.sentences.iter().find(tells).map(|sentence| title(sentence))
     }
 
@@ -80,7 +90,9 @@ fn sentences(line: &str) -> Vec<String> {
         if !(sentence.is_empty() && word.starts_with('@')) {
             sentence.push(word);
         }
-        if word.ends_with(['.', '?', '!', '。', '？']) && !["e.g.", "i.e.", "vs.", "vs"].contains(&word) {
+        if word.ends_with(['.', '?', '!', '。', '？'])
+            && !ABBREVIATIONS.iter().any(|it| it.eq_ignore_ascii_case(word))
+        {
             sentences.push(std::mem::take(&mut sentence));
         }
     }
@@ -92,19 +104,20 @@ fn is_question(sentence: &str) -> bool {
 }
 
 fn decides(sentence: &str) -> bool {
-    let clauses: Vec<_> = sentence.split(':').map(|clause| words(clause).join(" ")).collect();
-    let said = format!(" ^ {} ", clauses.join(" : "));
-    let is_word =
-        |at: usize, phrase: &str| said[..at].ends_with(' ') && said[at + phrase.len()..].starts_with(' ');
-    let found =
-        DECIDES.split('|').flat_map(|phrase| said.match_indices(phrase)).filter(|(at, it)| is_word(*at, it));
-    // "No, let's use SQLite" answers; it does not doubt.
-    let answers = sentence.split_once(',').is_some_and(|(first, _)| words(first).len() == 1);
-    found.map(|(at, _)| at).min().is_some_and(|at| {
-        let mut before =
-            said[..at].split_whitespace().skip(1 + usize::from(answers && !said.starts_with(" ^ maybe")));
-        !before.any(|word| DOUBTS.split(' ').any(|doubt| doubt == word))
-    })
+    let clauses = sentence.split([':', ',']).map(|clause| words(clause).join(" ") + " , ");
+    let said = format!(" ^ {}", clauses.collect::<String>());
+    let is_whole = |(at, phrase): &(usize, &str)| {
+        said[..*at].ends_with(' ') && said[at + phrase.len()..].starts_with(' ')
+    };
+    let found = DECIDES.split('|').flat_map(|phrase| said.match_indices(phrase)).filter(is_whole);
+    // `no` denies in Spanish, but is "in the" in Portuguese, and an answer before a comma.
+    let is_meant =
+        |before: &str| !before.ends_with(" no ") && !before.split(' ').any(|it| is_among(DOUBTS, it));
+    found.min().is_some_and(|(at, _)| is_meant(&said[..at]))
+}
+
+fn is_among(list: &str, word: &str) -> bool {
+    list.split_whitespace().any(|listed| listed == word)
 }
 
 fn title(sentence: &str) -> String {

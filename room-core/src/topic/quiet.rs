@@ -36,6 +36,10 @@ impl Unsummarized {
                 self.0.extend(refiling.round.map(|_| (refiling.from, change())));
                 self.0.insert(refiling.to, change());
             }
+            // These put a summary off, but cause none. So their own caps on replies bound what they can spend.
+            (Fact::Posted { role: Role::Guest | Role::Customer, .. }, Some(topic)) => {
+                self.0.entry(topic).and_modify(|known| *known = change());
+            }
             (fact, Some(topic)) if fact.speaker().is_some() => drop(self.0.insert(topic, change())),
             _ => {}
         }

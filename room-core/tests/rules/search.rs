@@ -22,6 +22,12 @@ fn an_excerpt_marks_what_matched_as_it_was_written() {
         ("Cafe\u{301}s, not cafeteria", "café", "[Cafe\u{301}s], not cafeteria"),
         ("red car, car red", "\"red car\"", "[red car], car red"),
         ("deployment of main.rs", "depl* main.rs", "[deployment] of [main.rs]"),
+        (
+            "released, shipped, boxes, reuniões",
+            "release ship box reuniao",
+            "[released], [shipped], [boxes], [reuniões]",
+        ),
+        ("new invoice for Maria", "news invoices mario", "new [invoice] for Maria"),
         ("明日の会議です", "会議", "明日の[会議]です"),
     ] {
         assert_eq!(excerpt(text, &query.parse().unwrap()), marked);
@@ -34,7 +40,7 @@ fn an_excerpt_marks_what_matched_as_it_was_written() {
 
 #[test]
 fn a_search_needs_a_word_and_has_a_limit() {
-    for (query, hint) in [("", "Give a word"), ("\"\" * ?!", "Give a word"), (&"a ".repeat(21), "Use fewer")]
+    for (query, hint) in [("", "Give a word"), ("\"\" * ?!", "Give a word"), (&"a.".repeat(21), "Use fewer")]
     {
         assert!(query.parse::<Search>().unwrap_err().to_string().contains(hint));
     }

@@ -60,6 +60,41 @@ fn the_log_gives_a_title_a_decision_or_a_question() {
 }
 
 #[test]
+fn what_only_sounds_like_a_decision_or_a_subject_is_none() {
+    let first = |text: &str| {
+        let mut world = World::new("routes.owner = ''");
+        world.say(text);
+        world.topic(1)
+    };
+    for text in [
+        "I don't think we decided on Postgres.",
+        "I can't remember what we agreed.",
+        "Nobody's decided yet.",
+        "Nunca decidimos isso.",
+        "Vamos com calma.",
+        "Fechado aos domingos, lembra.",
+        "Todavía no decidimos.",
+    ] {
+        assert_eq!(first(text).decisions, [], "{text}");
+    }
+    assert_eq!(first("No backend vamos usar Rust.").state, TopicState::Decided);
+    assert_eq!(first("Hi team! The export is broken.").title, "The export is broken");
+    assert_eq!(first("Bom dia, equipe! O Sr. Silva pediu reembolso.").title, "O Sr. Silva pediu reembolso");
+}
+
+#[test]
+fn a_persons_last_title_outlasts_a_move_and_a_merge() {
+    let mut world = World::new("routes.owner = ''").by_first_word();
+    for text in ["tea one", "/rename 1 Tpyo", "/rename 1 Right", "tea two", "rent"] {
+        world.say(text);
+    }
+    world.say(&format!("/move {}", world.seq_of("tea one")));
+    assert_eq!((&*world.topic(1).title, world.topic(1).first), ("Right", world.seq_of("tea two")));
+    world.say("/merge 1 2");
+    assert_eq!(world.topic(2).title, "Right");
+}
+
+#[test]
 fn a_topic_is_open_then_stalled_then_decided_and_counts_its_cost() {
     let mut world = World::new("").by_first_word();
     world.say("tea: which kind?");
@@ -157,14 +192,26 @@ fn a_failure_or_a_cap_leaves_the_plain_summary_and_no_notice_and_is_not_retried(
 }
 
 #[test]
-fn customers_cannot_spend_the_teams_share_through_summaries() {
-    let mut world = World::desk("routes.customer = ''\nlimits.daily = 6\nagents.topics.enabled = true");
-    (50..56).for_each(|account| drop(world.text(account, "hello")));
-    for _ in 0..6 {
-        world.pass(300);
-        world.run_out("[silent]");
-    }
-    assert_eq!(world.outcomes().iter().filter(|it| **it == Outcome::Silent).count(), 2);
+fn summaries_of_customers_come_out_of_their_share_of_each_cap() {
+    let summaries = |toml: &str| {
+        let mut world = World::desk(&format!("agents.topics.enabled = true\n{toml}"));
+        (50..54).for_each(|account| _ = world.drafted(account, "hello", "Hi"));
+        for _ in 0..4 {
+            world.pass(300);
+            world.run_out("[silent]");
+        }
+        world.outcomes().iter().filter(|it| **it == Outcome::Silent).count()
+    };
+    assert_eq!(["", "limits.daily = 15", "agents.topics.daily = 9"].map(summaries), [4, 1, 3]);
+}
+
+#[test]
+fn a_guest_or_customer_whom_nobody_answers_causes_no_summary() {
+    let mut world = World::new(&format!("{ON}\nlimits.guest_daily = 0"));
+    world.post("gus", "general", "@claude hello").unwrap();
+    world.post("cleo", "cleo", "hello").unwrap();
+    world.pass(1000);
+    assert_eq!((world.running(), world.outcomes()), (vec![], vec![Outcome::Refused]));
 }
 
 #[test]

@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use room_core::bot::{Inbound, Refers};
 use room_core::prompt::HISTORY_BYTES;
 use room_core::topic::{Clusterer, Message, TopicId};
 use room_core::{Event, Post, Refusal, Seq};
 
-use crate::phone::APPROVER;
+use crate::phone::{APPROVER, inbound};
 use crate::world::{World, id};
 
 /// A message goes where the last one with the same first word went.
@@ -202,4 +203,28 @@ fn a_long_topic_leaves_room_for_what_was_just_said() {
     world.say("rent is due");
     world.say("tea or that, @claude?");
     assert!(world.prompt(&world.turn("claude"), HISTORY_BYTES).contains("rent is due"));
+}
+
+#[test]
+fn a_wrong_number_on_a_phone_is_answered_and_not_refused() {
+    let mut world = World::desk("");
+    for command in ["/rename 99 Tea", "/merge 98 99", "/move 9999"] {
+        world.text(APPROVER, command);
+        assert!(world.told(APPROVER).starts_with("There is no "), "{command}");
+    }
+}
+
+#[test]
+fn a_forgotten_customers_topic_does_not_go_on_while_it_awaits_erasing() {
+    let mut world = World::desk("").by_first_word();
+    world.text(42, "address: 1 Elm Street");
+    let old = world.seq_of("address: 1 Elm Street");
+    world.decide(room_core::Command::Forget { by: id("owner"), customer: id("tg-42") }).unwrap();
+    world.receive(Inbound { refers: Refers::Reply(Some(old)), ..inbound(42, "again") });
+    world.text(APPROVER, "/close tg-42");
+    world.restart();
+    let mut world = world.by_first_word();
+    world.text(42, "address: none");
+    assert_eq!(world.filed(), ["1 address: 1 Elm Street", "2 again", "3 address: none"]);
+    assert_eq!(world.post("ana", "general", "/merge 1 2"), Err(Refusal::UnknownTopic(TopicId(1))));
 }

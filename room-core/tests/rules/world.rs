@@ -6,7 +6,7 @@ use room_core::budget::{Usage, Usd};
 use room_core::port::Failure;
 use room_core::topic::{self, TopicId};
 use room_core::turn::{Outcome, Turn};
-use room_core::{Command, Event, Fact, Need, ParticipantId, Post, Refusal, Role, Room, Settings, api};
+use room_core::{Command, Event, Fact, ParticipantId, Past, Post, Refusal, Role, Room, Settings, api};
 
 pub struct World {
     pub room: Room,
@@ -52,14 +52,14 @@ impl World {
     /// Checks that a refusal changes nothing, and that the old state plus the stored events is the new state.
     pub fn decide(&mut self, command: Command) -> Result<Vec<Event>, Refusal> {
         let mut replayed = self.room.clone();
-        let mut result = self.room.decide_with(self.now, command.clone(), &self.log);
-        if let Err(Refusal::Unread(need @ Need::Talk(conversation))) = &result {
+        let mut past = Past::default();
+        let result = loop {
+            match self.room.decide_with(self.now, command.clone(), &past) {
+                Err(Refusal::Unread(need)) => self.room.meet(need, &self.log, &mut past),
+                result => break result,
+            }
             assert_eq!(replayed.state(), self.room.state());
-            self.room.recall(conversation, &need.gather(self.log.clone(), &[]));
-            result = self.room.decide_with(self.now, command, &self.log);
-        }
-        let result = result
-            .map_err(|refusal| if let Refusal::Unread(need) = refusal { need.unmet() } else { refusal });
+        };
         for event in result.iter().flatten() {
             assert_eq!(event.seq, replayed.seq().next());
             let fact = serde_json::from_str(&serde_json::to_string(&event.fact).unwrap()).unwrap();
