@@ -2,7 +2,7 @@
 
 use super::key::Key;
 use super::people::{Name, People};
-use super::vocabulary::{Cue, Cues, Fields, meaning};
+use super::vocabulary::{Cue, Cues, Fields, meaning, root};
 use crate::text::{Kind, kind, stands_alone, stem, words};
 use crate::topic::Message;
 
@@ -94,10 +94,10 @@ impl Reading {
                     self.add(Term { key, is_telling: position % 2 == 0, fields: Fields::default() });
                 }
             } else if let kind @ (Kind::Vague | Kind::Telling) = kind(word) {
-                let (stem, is_number) = (stem(word), word.len() < 4 && word.parse::<u16>().is_ok());
-                let meaning = meaning(stem);
+                let (root, is_number) = (root(word), word.len() < 4 && word.parse::<u16>().is_ok());
+                let meaning = meaning(word, root);
                 let is_telling = kind == Kind::Telling && !(meaning.is_general || is_cue || is_number);
-                self.add(Term { key: Key::of(stem.bytes()), is_telling, fields: meaning.fields });
+                self.add(Term { key: Key::of(root.bytes()), is_telling, fields: if meaning.is_general { Fields::default() } else { meaning.fields } });
             }
             if self.terms.len() == MAX_TERMS {
                 break;

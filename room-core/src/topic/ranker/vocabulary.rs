@@ -24,6 +24,7 @@ pub(super) enum Cue {
     Canvasses,
     Speaker,
     Listener,
+    Defines,
     // These are read from punctuation.
     Asks,
     Commands,
@@ -35,7 +36,7 @@ pub(super) enum Cue {
 pub(super) const CUES: usize = Cue::Hails as usize + 1;
 
 /// Each list's heading, its cue, and among how many of a message's first words it counts.
-const HEADINGS: [(&str, Cue, usize); 16] = [
+const HEADINGS: [(&str, Cue, usize); 17] = [
     ("continues", Cue::Continues, 1),
     ("reacts", Cue::Reacts, 1),
     ("interrogates", Cue::Interrogates, 1),
@@ -52,6 +53,7 @@ const HEADINGS: [(&str, Cue, usize); 16] = [
     ("canvasses", Cue::Canvasses, usize::MAX),
     ("speaker", Cue::Speaker, usize::MAX),
     ("listener", Cue::Listener, usize::MAX),
+    ("defines", Cue::Defines, 1),
 ];
 
 #[derive(Clone, Copy, Default)]
@@ -103,14 +105,24 @@ pub(super) struct Meaning {
     pub fields: Fields,
 }
 
-pub(super) fn meaning(stem: &str) -> Meaning {
-    LISTS.stems.get(stem).copied().unwrap_or_default()
+/// A word listed in a field is not taken for a general one of the same root, as `party` would be for `part`.
+pub(super) fn meaning(word: &str, root: &str) -> Meaning {
+    LISTS.words.get(word).or_else(|| LISTS.roots.get(root)).copied().unwrap_or_default()
+}
+
+/// The stem, mended where it would part `order` from `orders`, or join `logo` to `logs`.
+pub(super) fn root(word: &str) -> &str {
+    let singular = word.strip_suffix('s').filter(|rest| rest.ends_with(['r', 'n', 'm'])).unwrap_or(word);
+    let stem = stem(singular);
+    let is_cut_short = stem.len() == 3 && singular.trim_end_matches('s').ends_with(['a', 'o', 'r', 'n', 'm']);
+    singular.get(..4).filter(|_| is_cut_short).unwrap_or(stem)
 }
 
 #[derive(Default)]
 struct Lists {
     cues: HashMap<&'static str, Vec<(Cue, usize)>>,
-    stems: HashMap<&'static str, Meaning>,
+    words: HashMap<&'static str, Meaning>,
+    roots: HashMap<&'static str, Meaning>,
 }
 
 static LISTS: LazyLock<Lists> = LazyLock::new(|| {
@@ -121,8 +133,11 @@ static LISTS: LazyLock<Lists> = LazyLock::new(|| {
         for word in words.split_whitespace() {
             match cue {
                 Some(&(_, cue, reach)) => lists.cues.entry(word).or_default().push((cue, reach)),
-                None if heading == "general" => lists.stems.entry(stem(word)).or_default().is_general = true,
-                None => lists.stems.entry(stem(word)).or_default().fields.extend(Fields(field)),
+                None if heading == "general" => lists.roots.entry(root(word)).or_default().is_general = true,
+                None => {
+ lists.words.entry(word).or_default().fields.extend(Fields(field));
+ lists.roots.entry(root(word)).or_default().fields.extend(Fields(field));
+}
             }
         }
         field <<= u32::from(cue.is_none());
