@@ -12,6 +12,7 @@ pub struct Example {
     pub choices: Choices,
     /// Whether each choice is right, a new topic first.
     pub is_right: Vec<bool>,
+    pub weight: f32,
 }
 
 pub struct Descent {
@@ -59,7 +60,7 @@ fn flushed(value: f32) -> f32 {
     if value.abs() < 1e-15 { 0. } else { value }
 }
 
-fn add_gradient(network: &Network, Example { choices, is_right }: &Example, gradient: &mut Network) {
+fn add_gradient(network: &Network, Example { choices, is_right, weight }: &Example, gradient: &mut Network) {
     let layers: Vec<_> = network.evaluate(choices).collect();
     let top = layers.iter().map(|(_, score)| *score).fold(f32::MIN, f32::max);
     let odds: Vec<f32> = layers.iter().map(|(_, score)| (score - top).max(-30.).exp()).collect();
@@ -67,7 +68,7 @@ fn add_gradient(network: &Network, Example { choices, is_right }: &Example, grad
     let right: f32 = odds.iter().zip(is_right).map(|(odds, is_right)| odds * f32::from(*is_right)).sum();
     let mut joining: Unit = [0.; _];
     for (choice, (hidden, _)) in layers.iter().enumerate() {
-        let error = odds[choice] * (1. / all - f32::from(is_right[choice]) / right);
+        let error = weight * odds[choice] * (1. / all - f32::from(is_right[choice]) / right);
         if error.abs() < 1e-4 {
             continue;
         }

@@ -31,7 +31,7 @@ pub fn examples(log: &Log, ranker: Ranker, freedom: f32, rng: &mut Rng) -> Vec<E
             let joins = choices.topics.iter().map(|(topic, _)| Some(*topic) == right || is_own(topic));
             let is_right: Vec<bool> = [right.is_none()].into_iter().chain(joins).collect();
             if is_right.contains(&true) {
-                examples.push(Example { choices, is_right });
+                examples.push(Example { choices, is_right, weight: 1. });
             }
             chosen
         });

@@ -10,9 +10,9 @@ use super::thread::{Moment, Post, Thread};
 use super::vocabulary::{CUES, Cue};
 use crate::topic::TopicId;
 
-pub(super) const OF_MESSAGE: usize = 34 + CUES;
+pub(super) const OF_MESSAGE: usize = 38 + CUES;
 pub(super) const OF_TOPIC: usize = WORDS + COURSE + TIES;
-const WORDS: usize = 18;
+const WORDS: usize = 19;
 const COURSE: usize = 19;
 const TIES: usize = 28;
 
@@ -21,6 +21,7 @@ const LATEST: usize = 8;
 const MAX_SCORED: usize = 20;
 
 /// A message, and the topics that it might join.
+#[derive(Debug, PartialEq)]
 pub struct Choices {
     pub message: [f32; OF_MESSAGE],
     pub topics: Vec<(TopicId, [f32; OF_TOPIC])>,
@@ -38,7 +39,7 @@ impl Choices {
             author,
             named: reading.to.map(|name| ranker.people.get(name?)),
             partner: author.and_then(|author| ranker.people.get(author.partner?)),
-            telling: reading.terms.iter().filter(|term| term.is_telling).count() as f32,
+            telling: reading.telling() as f32,
             unseen,
             best_overlap: best(Overlap::total),
             best_kinship: best(Overlap::kinship),
@@ -94,6 +95,10 @@ impl Scene<'_> {
             amount(lately as f32),
             amount(f32::from(reading.length.min(60))),
             flag(reading.length <= 3),
+            flag(reading.cues.leans()),
+            amount(reading.terms.len().min(24) as f32),
+            people.switching,
+            people.addressing,
             amount(self.telling.min(16.)),
             flag(self.telling == 0.),
             flag(self.telling <= 1.),
@@ -135,6 +140,7 @@ impl Scene<'_> {
             strength(overlap.founding),
             strength(overlap.fresh),
             strength(overlap.repeated),
+            strength(overlap.central),
             strength(overlap.related),
             strength(overlap.related_by_agent),
             strength(total),

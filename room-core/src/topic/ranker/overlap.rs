@@ -15,7 +15,8 @@ pub(super) struct Overlap {
     pub founding: f32,
     pub fresh: f32,
     pub repeated: f32,
-    /// Words that the topic lacks, but of a field that it has touched.
+    /// Words that the topic lacks, but of a field that is central to it, or that people or agents only touched.
+    pub central: f32,
     pub related: f32,
     pub related_by_agent: f32,
 }
@@ -34,6 +35,7 @@ impl Overlap {
             let weight = holders.max(1.).powf(-0.7);
             for ((overlap, thread), found) in overlaps.iter_mut().zip(threads).zip(&found) {
                 match found {
+                    None if term.fields.meets(thread.profile.central) => overlap.central += 1.,
                     None if term.fields.meets(thread.profile.said) => overlap.related += 1.,
                     None if term.fields.meets(thread.profile.answered) => overlap.related_by_agent += 1.,
                     None => {}
@@ -56,6 +58,6 @@ impl Overlap {
     }
 
     pub fn kinship(&self) -> f32 {
-        self.related + 0.5 * self.related_by_agent
+        self.central + 0.5 * self.related + 0.25 * self.related_by_agent
     }
 }

@@ -41,6 +41,9 @@ pub(super) struct Person {
 pub(super) struct People {
     pub people: Vec<Person>,
     pub agents: Vec<Name>,
+    /// The share of recent messages that left the topic of the one before, and that named someone.
+    pub switching: f32,
+    pub addressing: f32,
 }
 
 impl People {
@@ -64,6 +67,9 @@ impl People {
     }
 
     pub fn add(&mut self, post: Post, opens: bool) {
+        let switches = self.people.first().is_some_and(|latest| latest.last.topic != post.topic);
+        self.switching += 0.1 * (f32::from(switches) - self.switching);
+        self.addressing += 0.1 * (f32::from(post.to[0].is_some()) - self.addressing);
         let mut person = match self.people.iter().position(|person| person.last.author == post.author) {
             Some(at) => self.people.remove(at),
             None => Person {

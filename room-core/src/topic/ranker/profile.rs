@@ -35,6 +35,8 @@ pub(super) struct Profile {
     /// The fields that people's words, and agents' words, have touched.
     pub said: Fields,
     pub answered: Fields,
+    /// Those of its first message, and those that people came back to.
+    pub central: Fields,
 }
 
 impl Profile {
@@ -58,6 +60,7 @@ impl Profile {
         if is_agent {
             self.answered.extend(reading.fields);
         } else {
+            self.central.extend(if is_founding { reading.fields } else { reading.fields.shared(self.said) });
             self.said.extend(reading.fields);
             self.entries.iter_mut().for_each(|entry| entry.age = entry.age.saturating_add(1));
         }

@@ -3,7 +3,7 @@
 use super::key::Key;
 use super::people::{Name, People};
 use super::vocabulary::{Cue, Cues, Fields, meaning, root};
-use crate::text::{Kind, kind, stands_alone, stem, words};
+use crate::text::{Kind, kind, stands_alone, words};
 use crate::topic::Message;
 
 /// The start of a long message says what it is about.
@@ -85,24 +85,34 @@ impl Reading {
             let next = words.get(position + 1).map_or("", String::as_str);
             pair.clear();
             pair.extend([word, "_", next]);
-            let is_cue = self.cues.read(word, position);
-            self.cues.read(&pair, position);
+            let telling = self.telling();
+            // A listed pair hides its first word: `this week` points at nothing.
+            let is_cue = self.cues.read(&pair, position, telling) || self.cues.read(word, position, telling);
             if word.starts_with(stands_alone) {
-                // Where words have no spaces between them, two characters are the likeliest word.
+                // Where words have no spaces between them, two characters are the likeliest word. The first
+                // pairs are not telling, or else even a bare "why?" would seem to name a subject.
                 if next.starts_with(stands_alone) {
                     let key = Key::of(word.bytes().chain(next.bytes()));
-                    self.add(Term { key, is_telling: position % 2 == 0, fields: Fields::default() });
+                    self.add(Term { key, is_telling: position > 1, fields: Fields::default() });
                 }
             } else if let kind @ (Kind::Vague | Kind::Telling) = kind(word) {
                 let (root, is_number) = (root(word), word.len() < 4 && word.parse::<u16>().is_ok());
                 let meaning = meaning(word, root);
                 let is_telling = kind == Kind::Telling && !(meaning.is_general || is_cue || is_number);
-                self.add(Term { key: Key::of(root.bytes()), is_telling, fields: if meaning.is_general { Fields::default() } else { meaning.fields } });
+                self.add(Term {
+                    key: Key::of(root.bytes()),
+                    is_telling,
+                    fields: if meaning.is_general { Fields::default() } else { meaning.fields },
+                });
             }
             if self.terms.len() == MAX_TERMS {
                 break;
             }
         }
+    }
+
+    pub fn telling(&self) -> usize {
+        self.terms.iter().filter(|term| term.is_telling).count()
     }
 
     fn add(&mut self, term: Term) {

@@ -35,25 +35,35 @@ pub(super) enum Cue {
 
 pub(super) const CUES: usize = Cue::Hails as usize + 1;
 
-/// Each list's heading, its cue, and among how many of a message's first words it counts.
-const HEADINGS: [(&str, Cue, usize); 17] = [
-    ("continues", Cue::Continues, 1),
-    ("reacts", Cue::Reacts, 1),
-    ("interrogates", Cue::Interrogates, 1),
-    ("refers", Cue::Refers, 14),
-    ("points", Cue::Points, 14),
-    ("adds", Cue::Adds, usize::MAX),
-    ("compares", Cue::Compares, usize::MAX),
-    ("shifts", Cue::Shifts, 4),
-    ("returns", Cue::Returns, 3),
-    ("introduces", Cue::Introduces, 7),
-    ("requests", Cue::Requests, 4),
-    ("greets", Cue::Greets, 2),
-    ("thanks", Cue::Thanks, usize::MAX),
-    ("canvasses", Cue::Canvasses, usize::MAX),
-    ("speaker", Cue::Speaker, usize::MAX),
-    ("listener", Cue::Listener, usize::MAX),
-    ("defines", Cue::Defines, 1),
+/// Where in a message a cue counts.
+#[derive(Clone, Copy)]
+enum Reach {
+    /// Among so many first words.
+    Words(usize),
+    /// Until so many telling words have gone by. After them, `it` most likely means one of those.
+    Telling(usize),
+    Anywhere,
+}
+
+/// Each list's heading, and its cue.
+const HEADINGS: [(&str, Cue, Reach); 17] = [
+    ("continues", Cue::Continues, Reach::Words(1)),
+    ("reacts", Cue::Reacts, Reach::Words(1)),
+    ("interrogates", Cue::Interrogates, Reach::Words(1)),
+    ("refers", Cue::Refers, Reach::Telling(2)),
+    ("points", Cue::Points, Reach::Telling(2)),
+    ("adds", Cue::Adds, Reach::Anywhere),
+    ("compares", Cue::Compares, Reach::Telling(2)),
+    ("shifts", Cue::Shifts, Reach::Words(3)),
+    ("returns", Cue::Returns, Reach::Words(2)),
+    ("introduces", Cue::Introduces, Reach::Telling(2)),
+    ("requests", Cue::Requests, Reach::Words(3)),
+    ("greets", Cue::Greets, Reach::Words(2)),
+    ("thanks", Cue::Thanks, Reach::Anywhere),
+    ("canvasses", Cue::Canvasses, Reach::Anywhere),
+    ("speaker", Cue::Speaker, Reach::Anywhere),
+    ("listener", Cue::Listener, Reach::Anywhere),
+    ("defines", Cue::Defines, Reach::Words(1)),
 ];
 
 #[derive(Clone, Copy, Default)]
@@ -72,11 +82,25 @@ impl Cues {
         std::array::from_fn(|cue| self.0 >> cue & 1 == 1)
     }
 
-    /// Takes the cues of the word or pair of words at a position, and says whether it is listed at all.
-    pub fn read(&mut self, phrase: &str, position: usize) -> bool {
-        let listed = LISTS.cues.get(phrase);
-        listed.into_iter().flatten().for_each(|&(cue, reach)| self.set(cue, position < reach));
-        listed.is_some()
+    /// Whether the message seems to need the one before it.
+    pub fn leans(self) -> bool {
+        [Cue::Continues, Cue::Reacts, Cue::Refers, Cue::Points, Cue::Adds]
+            .into_iter()
+            .any(|cue| self.has(cue))
+    }
+
+    /// Takes the cues of a word or a pair, after so many words and telling ones. Says whether it is listed at all.
+    pub fn read(&mut self, phrase: &str, words: usize, telling: usize) -> bool {
+        let Some(listed) = LISTS.cues.get(phrase) else { return false };
+        for &(cue, reach) in listed {
+            let is_within = match reach {
+                Reach::Words(most) => words < most,
+                Reach::Telling(most) => telling < most,
+                Reach::Anywhere => true,
+            };
+            self.set(cue, is_within);
+        }
+        true
     }
 }
 
@@ -93,8 +117,12 @@ impl Fields {
         self.0.count_ones()
     }
 
+    pub fn shared(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
     pub fn meets(self, other: Self) -> bool {
-        self.0 & other.0 != 0
+        self.shared(other).0 != 0
     }
 }
 
@@ -110,17 +138,18 @@ pub(super) fn meaning(word: &str, root: &str) -> Meaning {
     LISTS.words.get(word).or_else(|| LISTS.roots.get(root)).copied().unwrap_or_default()
 }
 
-/// The stem, mended where it would part `order` from `orders`, or join `logo` to `logs`.
+/// The stem, mended where it would part `order` from `orders` or `migrate` from `migration`, or join `logo` to `logs`.
 pub(super) fn root(word: &str) -> &str {
     let singular = word.strip_suffix('s').filter(|rest| rest.ends_with(['r', 'n', 'm'])).unwrap_or(word);
     let stem = stem(singular);
+    let stem = stem.strip_suffix("at").filter(|rest| rest.len() > 3).unwrap_or(stem);
     let is_cut_short = stem.len() == 3 && singular.trim_end_matches('s').ends_with(['a', 'o', 'r', 'n', 'm']);
     singular.get(..4).filter(|_| is_cut_short).unwrap_or(stem)
 }
 
 #[derive(Default)]
 struct Lists {
-    cues: HashMap<&'static str, Vec<(Cue, usize)>>,
+    cues: HashMap<&'static str, Vec<(Cue, Reach)>>,
     words: HashMap<&'static str, Meaning>,
     roots: HashMap<&'static str, Meaning>,
 }
@@ -133,11 +162,12 @@ static LISTS: LazyLock<Lists> = LazyLock::new(|| {
         for word in words.split_whitespace() {
             match cue {
                 Some(&(_, cue, reach)) => lists.cues.entry(word).or_default().push((cue, reach)),
+                None if heading == "idioms" => _ = lists.cues.insert(word, Vec::new()),
                 None if heading == "general" => lists.roots.entry(root(word)).or_default().is_general = true,
                 None => {
- lists.words.entry(word).or_default().fields.extend(Fields(field));
- lists.roots.entry(root(word)).or_default().fields.extend(Fields(field));
-}
+                    lists.words.entry(word).or_default().fields.extend(Fields(field));
+                    lists.roots.entry(root(word)).or_default().fields.extend(Fields(field));
+                }
             }
         }
         field <<= u32::from(cue.is_none());
