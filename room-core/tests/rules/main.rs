@@ -12,6 +12,7 @@ mod live_settings;
 mod outbox;
 mod phone;
 mod prompts;
+mod ranker;
 mod secrets;
 mod settings;
 mod words;
