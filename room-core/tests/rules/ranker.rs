@@ -136,10 +136,11 @@ fn in_a_crowd_a_name_or_its_start_leads_to_that_persons_topic() {
 }
 
 #[test]
-fn text_without_spaces_is_matched_too() {
-    let turns =
-        [('a', "数据库迁移失败了", ""), ('b', "周末去哪里吃火锅", ""), ('a', "数据库迁移修好了吗", "")];
-    check(&turns, 30, 0, |_| None);
+fn text_without_spaces_finds_its_earlier_topic() {
+    let mut ranker = Ranker::default();
+    ranker.learn(&message(0, "owner", "数据库迁移失败了"), TopicId(1));
+    ranker.learn(&message(30, "owner", "周末去哪里吃火锅"), TopicId(2));
+    assert_eq!(ranker.choose(&message(60, "owner", "数据库迁移修好了吗")), Some(TopicId(1)));
 }
 
 #[test]
