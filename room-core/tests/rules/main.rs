@@ -12,6 +12,7 @@ mod live_settings;
 mod outbox;
 mod phone;
 mod prompts;
+mod ranker;
 mod search;
 mod secrets;
 mod settings;
