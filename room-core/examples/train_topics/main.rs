@@ -21,7 +21,7 @@ use room_core::topic::ranker::{Network, Replay};
 use descent::{Descent, Example};
 use log::Log;
 use score::Score;
-use subjects::Language;
+use subjects::{Language, Subject};
 
 const EPOCHS: u16 = 14;
 /// Made afresh for each epoch.
@@ -39,13 +39,17 @@ fn main() -> Result<(), Box<dyn Error>> {
     let read = |name| log::read(&Path::new(data).join(format!("topics-{name}.jsonl")));
     let (irc, ubuntu, other, two) =
         (read("ubuntu-train")?, read("ubuntu")?, read("other")?, read("channel-two")?);
+    let queries = Path::new(data).join("routing-queries.jsonl");
+    let asides =
+        std::fs::read_to_string(&queries).map_err(|error| format!("{}: {error}", queries.display()))?;
+    let asides = subjects::asides(asides)?;
     let is_dev = |at: usize| at % FOLDS == seed as usize % FOLDS;
-    let team = teams(&subjects::languages(is_dev), false, &mut Rng::with_seed(0));
+    let team = teams(&subjects::languages(is_dev), &[], false, &mut Rng::with_seed(0));
 
-    let fair = train(&irc, &subjects::languages(|at| !is_dev(at)), seed);
+    let fair = train(&irc, &subjects::languages(|at| !is_dev(at)), &asides, seed);
     // The other channels count twice, since they are all that is not like Ubuntu's.
     let all = [&irc[..], &ubuntu, &other, &other, &two].concat();
-    let shipped = train(&all, &subjects::languages(|_| true), seed);
+    let shipped = train(&all, &subjects::languages(|_| true), &asides, seed);
     std::fs::write(weights, shipped.to_bytes()).map_err(|error| format!("{weights}: {error}"))?;
 
     println!("{:17}{:40}With them, as written", "One-to-one / F", "Trained without the dev splits");
@@ -63,7 +67,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-fn train(irc: &[Log], languages: &[Language], seed: u64) -> Arc<Network> {
+fn train(irc: &[Log], languages: &[Language], asides: &[Subject], seed: u64) -> Arc<Network> {
     let rng = &mut Rng::with_seed(seed);
     let mut descent = Descent::new(rng);
     for epoch in 0..EPOCHS {
@@ -74,7 +78,7 @@ fn train(irc: &[Log], languages: &[Language], seed: u64) -> Arc<Network> {
             examples.extend(lesson::examples(log, ranker.clone(), freedom, rng));
             examples.extend(lesson::examples(&log::thinned(log, rng), ranker.clone(), freedom, rng));
         }
-        for log in teams(languages, true, rng) {
+        for log in teams(languages, asides, true, rng) {
             let lesson = lesson::examples(&log, ranker.clone(), 0., rng);
             examples.extend(lesson.into_iter().map(|example| of_a_team(example, rng)));
         }
@@ -93,9 +97,11 @@ fn of_a_team(mut example: Example, rng: &mut Rng) -> Example {
 }
 
 /// Half of them in English, which has as many subjects as the other two together.
-fn teams(languages: &[Language], is_disguised: bool, rng: &mut Rng) -> Vec<Log> {
+fn teams(languages: &[Language], asides: &[Subject], is_disguised: bool, rng: &mut Rng) -> Vec<Log> {
     let turns = [0, 1, 0, 2].into_iter().cycle().take(TEAM_CONVERSATIONS);
-    turns.map(|at| team::conversation(&languages[at], is_disguised, rng)).collect()
+    turns
+        .map(|at| team::conversation(&languages[at], if at == 0 { asides } else { &[] }, is_disguised, rng))
+        .collect()
 }
 
 /// Agents' replies are left out, since they take their topic without a choice.

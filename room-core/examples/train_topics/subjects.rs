@@ -13,8 +13,15 @@ pub struct Subject {
     pub turns: Vec<Turn>,
 }
 
+#[derive(serde::Deserialize)]
+struct Query {
+    text: String,
+}
+
 pub struct Language {
     pub follow_ups: Vec<&'static str>,
+    /// Short remarks around one word. Only that word says where they belong.
+    pub frames: Vec<&'static str>,
     /// What may come before a new subject, and before an old one.
     pub shifts: Vec<&'static str>,
     pub returns: Vec<&'static str>,
@@ -27,14 +34,33 @@ pub fn languages(wanted: impl Fn(usize) -> bool) -> [Language; 3] {
     [include_str!("team/en.txt"), include_str!("team/pt.txt"), include_str!("team/es.txt")].map(|file| {
         let mut groups =
             file.split("\n\n# ").skip(1).map(|group| group.split_once('\n').expect("it has lines"));
-        let [follow_ups, shifts, returns, canned] = [(); 4].map(|()| {
+        let [follow_ups, frames, shifts, returns, canned] = [(); 5].map(|()| {
             let (_, phrases) = groups.next().expect("stock phrases come first");
             phrases.split(['|', '\n']).map(str::trim).collect()
         });
         let subjects = groups.flat_map(|(group, text)| subjects(group, text)).collect();
         let (follow_ups, subjects) = (some(follow_ups, &wanted), some(subjects, &wanted));
-        Language { follow_ups, shifts, returns, canned, subjects }
+        Language { follow_ups, frames, shifts, returns, canned, subjects }
     })
+}
+
+/// Each query of a file of `{"text"}` lines that is long enough to name its subject.
+pub fn asides(file: String) -> Result<Vec<Subject>, serde_json::Error> {
+    let queries = file.lines().map(serde_json::from_str::<Query>).collect::<Result<Vec<_>, _>>()?;
+    let texts = queries
+        .into_iter()
+        .map(|query| &*asked(query.text).leak())
+        .filter(|text| text.split(' ').count() > 5);
+    Ok(texts
+        .map(|text| Subject { group: "", turns: vec![Turn { text, reply: None, leans: false }] })
+        .collect())
+}
+
+/// The queries come without punctuation.
+fn asked(text: String) -> String {
+    let asks =
+        ["wh", "how ", "is ", "are ", "can ", "do ", "does ", "will "].iter().any(|it| text.starts_with(it));
+    if asks { text + "?" } else { text }
 }
 
 fn some<T>(all: Vec<T>, wanted: impl Fn(usize) -> bool) -> Vec<T> {

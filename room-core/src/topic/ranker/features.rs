@@ -10,11 +10,11 @@ use super::thread::{Moment, Post, Thread};
 use super::vocabulary::{CUES, Cue};
 use crate::topic::TopicId;
 
-pub(super) const OF_MESSAGE: usize = 38 + CUES;
+pub(super) const OF_MESSAGE: usize = 41 + CUES;
 pub(super) const OF_TOPIC: usize = WORDS + COURSE + TIES;
 const WORDS: usize = 19;
 const COURSE: usize = 19;
-const TIES: usize = 28;
+const TIES: usize = 31;
 
 /// So many of the latest topics are always scored. An older one needs a tie to the message.
 const LATEST: usize = 8;
@@ -119,6 +119,9 @@ impl Scene<'_> {
             flag(called.zip(own).is_some_and(|(called, own)| called.when.count > own.when.count)),
             self.author.map_or(0., |author| amount(author.posts)),
             habit(|author| author.addressed),
+            flag(reading.calls.is_some()),
+            flag(reading.calls.is_some()) * (1. - habit(|author| author.delegated)),
+            flag(reading.calls.is_none()) * habit(|author| author.delegated),
             habit(|author| author.opened),
             habit(|author| author.switched),
             flag(named.is_some()),
@@ -196,6 +199,7 @@ impl Scene<'_> {
         let me_to_you = thread.latest(|post| post.author == me && you.is_some_and(|you| post.names(you)));
         let to_you = thread.latest(|post| you.is_some_and(|you| post.names(you)));
         let my_posts = thread.posts.iter().filter(|post| post.author == me).count() as f32;
+        let agents = self.reading.calls.zip(thread.agent);
         let count = |post: Option<&Post>| post.map(|post| post.when.count);
         [
             flag(mine.is_some()),
@@ -226,6 +230,9 @@ impl Scene<'_> {
             self.near(to_you),
             flag(you_to_me.or(me_to_you).is_some()),
             was_last_here(self.partner),
+            flag(thread.posts.front().is_some_and(|last| last.calls == Some(me))),
+            flag(agents.is_some_and(|(called, last)| called == last)),
+            flag(agents.is_some_and(|(called, last)| called != last)),
         ]
     }
 

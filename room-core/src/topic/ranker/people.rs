@@ -30,8 +30,9 @@ pub(super) struct Person {
     /// Whom they last named, or were named by.
     pub partner: Option<Name>,
     pub posts: f32,
-    /// How many of their posts named someone, opened a topic, or left their last one for another.
+    /// How many of their posts named someone, called an agent, opened a topic, or left their last one for another.
     pub addressed: f32,
+    pub delegated: f32,
     pub opened: f32,
     pub switched: f32,
 }
@@ -78,6 +79,7 @@ impl People {
                 partner: None,
                 posts: 0.,
                 addressed: 0.,
+                delegated: 0.,
                 opened: 0.,
                 switched: 0.,
             },
@@ -86,6 +88,7 @@ impl People {
         let count = |count: &mut f32, now: bool| *count = 0.95 * *count + f32::from(now);
         count(&mut person.posts, true);
         count(&mut person.addressed, post.to[0].is_some());
+        count(&mut person.delegated, post.calls.is_some());
         count(&mut person.opened, opens);
         count(&mut person.switched, !opens && person.last.topic != post.topic);
         person.partner = post.to[0].or(person.partner);

@@ -21,6 +21,8 @@ pub(super) struct Reading {
     pub author: Name,
     /// The first people that it names. An agent is never among them: it is asked about anything.
     pub to: [Option<Name>; 2],
+    /// The first agent that it calls.
+    pub calls: Option<Name>,
     pub cues: Cues,
     /// In words.
     pub length: u16,
@@ -31,8 +33,8 @@ pub(super) struct Reading {
 impl Reading {
     pub fn of(message: &Message<'_>, people: &People) -> Self {
         let text = &message.text[..message.text.floor_char_boundary(MAX_BYTES)];
-        let (to, cues, length, terms, fields) = Default::default();
-        let mut reading = Self { author: Name::of(message.author), to, cues, length, terms, fields };
+        let (to, calls, cues, length, terms, fields) = Default::default();
+        let mut reading = Self { author: Name::of(message.author), to, calls, cues, length, terms, fields };
         if let Some(name) = message.replies_to.map(Name::of).filter(|name| people.get(*name).is_some()) {
             reading.name(name, true);
         }
@@ -50,7 +52,9 @@ impl Reading {
         for token in text.split_whitespace() {
             let (name, is_first) = (Name::of(token), prose.is_empty());
             let is_handle = token.starts_with('@');
-            if people.agents.contains(&name) {
+            // An agent that has yet to speak is known by its `@` alone.
+            if people.agents.contains(&name) || (is_handle && people.get(name).is_none()) {
+                self.calls.get_or_insert(name);
                 continue;
             }
             let hails = is_first && !is_handle && token.ends_with([':', ',']);
@@ -61,7 +65,6 @@ impl Reading {
             };
             match named {
                 Some(name) => self.name(name, is_first),
-                None if is_handle => {}
                 None => {
                     self.cues.set(Cue::Hails, hails && !is_plain());
                     prose.extend([token, " "]);
@@ -87,7 +90,9 @@ impl Reading {
             pair.extend([word, "_", next]);
             let telling = self.telling();
             // A listed pair hides its first word: `this week` points at nothing.
-            let is_cue = self.cues.read(&pair, position, telling) || self.cues.read(word, position, telling);
+            // After `the`, a word is well into its sentence.
+            let reach = if position > 0 && words[position - 1] == "the" { position + 3 } else { position };
+            let is_cue = self.cues.read(&pair, reach, telling) || self.cues.read(word, reach, telling);
             if word.starts_with(stands_alone) {
                 // Where words have no spaces between them, two characters are the likeliest word. The first
                 // pairs are not telling, or else even a bare "why?" would seem to name a subject.

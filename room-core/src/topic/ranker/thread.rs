@@ -24,14 +24,15 @@ pub(super) struct Post {
     pub topic: TopicId,
     pub author: Name,
     pub to: [Option<Name>; 2],
+    pub calls: Option<Name>,
     pub cues: Cues,
     pub length: u16,
 }
 
 impl Post {
     pub fn new(reading: &Reading, when: Moment, topic: TopicId) -> Self {
-        let Reading { author, to, cues, length, .. } = *reading;
-        Self { when, topic, author, to, cues, length }
+        let Reading { author, to, calls, cues, length, .. } = *reading;
+        Self { when, topic, author, to, calls, cues, length }
     }
 
     pub fn names(&self, name: Name) -> bool {
@@ -47,24 +48,26 @@ pub(super) struct Thread {
     pub posts: VecDeque<Post>,
     /// When anyone last spoke in it, an agent too.
     pub active: Moment,
+    /// The last that was called in it, or answered.
+    pub agent: Option<Name>,
     pub profile: Profile,
 }
 
 impl Thread {
     pub fn new(first: &Post) -> Self {
         let (posts, profile) = Default::default();
-        Self { topic: first.topic, first: *first, posts, active: first.when, profile }
+        Self { topic: first.topic, first: *first, posts, active: first.when, agent: None, profile }
     }
 
     pub fn add(&mut self, reading: &Reading, post: Post) {
         self.posts.truncate(MAX_POSTS - 1);
         self.posts.push_front(post);
-        self.active = post.when;
+        (self.active, self.agent) = (post.when, post.calls.or(self.agent));
         self.profile.add(reading, false);
     }
 
     pub fn add_answer(&mut self, reading: &Reading, when: Moment) {
-        self.active = when;
+        (self.active, self.agent) = (when, Some(reading.author));
         self.profile.add(reading, true);
     }
 

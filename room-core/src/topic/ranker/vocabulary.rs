@@ -89,9 +89,11 @@ impl Cues {
             .any(|cue| self.has(cue))
     }
 
-    /// Takes the cues of a word or a pair, after so many words and telling ones. Says whether it is listed at all.
+    /// Takes the cues of a word or a pair, after so many words and telling ones. Says whether it is a cue or an
+    /// idiom here: `build` asks for something at the start of a message, and names it at the end.
     pub fn read(&mut self, phrase: &str, words: usize, telling: usize) -> bool {
         let Some(listed) = LISTS.cues.get(phrase) else { return false };
+        let mut is_cue = listed.is_empty();
         for &(cue, reach) in listed {
             let is_within = match reach {
                 Reach::Words(most) => words < most,
@@ -99,8 +101,9 @@ impl Cues {
                 Reach::Anywhere => true,
             };
             self.set(cue, is_within);
+            is_cue |= is_within || !matches!(cue, Cue::Requests);
         }
-        true
+        is_cue
     }
 }
 
