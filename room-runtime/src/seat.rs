@@ -117,6 +117,19 @@ impl Seat {
         .await
     }
 
+    /// The first of the same, between `after` and `before`.
+    pub async fn chat_after(
+        &self,
+        conversation: &ConversationId,
+        topic: Option<TopicId>,
+        after: Seq,
+        before: Seq,
+        limit: usize,
+    ) -> Result<Vec<Event>, Error> {
+        let chat = Query::latest(self.audiences()?, conversation.clone(), Shelf::Chat, limit);
+        self.query(Query { topic, after, before, latest: false, ..chat }).await
+    }
+
     /// One of an event's files, with its content.
     pub async fn file(&self, event: Seq, index: usize) -> Result<Attachment, Error> {
         let hub = &self.room.hub;

@@ -1,9 +1,12 @@
 // The chat's log: its scrolling, and what differs in it from viewer to viewer.
 
-import { element, onClick, page } from "./dom.js";
-import { onPlaced, parse, placed } from "./fragments.js";
+import { chosen, element, onClick, page } from "./dom.js";
+import { keepingFocus, onPlaced, parse, placed } from "./fragments.js";
+
+/** @typedef {{ at?: string, top?: number }} Place the first entry in sight and where it is, or none at the end */
 
 const scroller = element("#scroller", HTMLElement);
+const turns = element("#turns", HTMLElement);
 const log = element("#log", HTMLElement);
 const NEAR_BOTTOM_PX = 60;
 const SNIPPET_LENGTH = 90;
@@ -42,17 +45,69 @@ function localize(entry) {
   }
 }
 
-onClick("before", async (before, button) => {
-  const answer = await fetch(`${page.path}/earlier?seq=${before}`).catch(() => null);
-  if (!answer?.ok) return;
-  const entries = parse(await answer.text());
-  const fromBottom = scroller.scrollHeight - scroller.scrollTop;
+const entries = () =>
+  [...log.children].filter((it) => it instanceof HTMLElement).filter((it) => it.dataset.seq);
+
+/** @param {number} seq need not be an entry's: the next stands in for it */
+const nearest = (seq) => entries().find((it) => Number(it.dataset.seq) >= seq) ?? entries().at(-1);
+
+/** @returns {Place} */
+export function place() {
+  const edge = scroller.getBoundingClientRect().top;
+  const first = following ? undefined : entries().find((it) => it.getBoundingClientRect().bottom > edge);
+  return { at: first?.dataset.seq, top: first?.getBoundingClientRect().top };
+}
+
+/**
+ * Goes back to a place, or else to the entry that the page's address names, or to the end.
+ * @param {Place} [kept]
+ */
+function arrive(kept) {
+  const seq = kept ? Number(kept.at) : chosen("at");
+  const entry = seq && nearest(seq);
+  document.getElementById(`event-${chosen("at")}`)?.classList.add("sought");
+  if (!entry) return follow();
   following = false;
-  button.replaceWith(...entries);
-  entries.forEach(placed);
-  [...log.children].forEach(localize);
-  scroller.scrollTop = scroller.scrollHeight - fromBottom;
-});
+  if (kept?.top !== undefined) scroller.scrollTop += entry.getBoundingClientRect().top - kept.top;
+  else entry.scrollIntoView({ block: entry.offsetHeight > scroller.clientHeight ? "start" : "center" });
+}
+
+/**
+ * @param {HTMLElement[]} chat another log, and its turns
+ * @param {Place} [kept]
+ */
+export function refill(chat, kept) {
+  keepingFocus(scroller, () =>
+    [log, turns].map((it, at) => it.replaceChildren(...(chat[at]?.children ?? []))),
+  );
+  entries().forEach(placed);
+  arrive(kept);
+}
+
+/**
+ * Puts a page of entries in the place of what asked for it.
+ * @param {Element | null} asker
+ * @param {string} path
+ * @param {boolean} isAbove whether it goes above what is being read
+ */
+async function extend(asker, path, isAbove) {
+  const topic = chosen("topic") ? `&topic=${chosen("topic")}` : "";
+  const answer = await fetch(`${page.path}/${path}${topic}`).catch(() => null);
+  if (!answer?.ok) return;
+  const more = parse(await answer.text());
+  if (!asker?.isConnected) return;
+  const [top, height] = [scroller.scrollTop, scroller.scrollHeight];
+  following = false;
+  asker.replaceWith(...more);
+  more.forEach(placed);
+  entries().forEach(localize);
+  scroller.scrollTop = isAbove ? top + scroller.scrollHeight - height : top;
+}
+
+onClick("before", (seq, button) => extend(button, `earlier?seq=${seq}`, true));
+onClick("after", (seq, button) =>
+  extend(button.closest(".gap"), `later?seq=${seq}&until=${button.dataset.until}`, false),
+);
 
 // Only scrolling up lets go of the bottom: the log growing between two scroll events does not.
 let lastTop = 0;
@@ -66,3 +121,4 @@ const sizes = new ResizeObserver(() => following && follow());
 for (const part of [scroller, ...scroller.children]) sizes.observe(part);
 [...log.children].forEach(localize);
 onPlaced(localize);
+arrive();

@@ -3,8 +3,9 @@
 import { attach, hasFiles, takeFiles } from "./attachments.js";
 import { follow, snippet } from "./chat.js";
 import { takesKey } from "./completion.js";
-import { element, onClick, page, warn } from "./dom.js";
+import { chosen, element, onClick, page, warn } from "./dom.js";
 import { send, unsent } from "./sending.js";
+import "./view.js";
 
 const form = element("#composer", HTMLFormElement);
 const field = element("#text", HTMLTextAreaElement);
@@ -57,7 +58,8 @@ form.addEventListener("submit", (event) => {
     write([typed, field.value].filter(Boolean).join("\n"));
     return attach(files);
   };
-  send({ text: isReply ? `/reply ${page.conversation} ${typed}` : typed, typed, parent, files, giveBack });
+  const text = isReply ? `/reply ${page.conversation} ${typed}` : typed;
+  send({ text, typed, parent, topic: chosen("topic"), files, giveBack });
   write("");
   replyTo();
   follow();
@@ -101,6 +103,12 @@ write(sessionStorage.getItem(DRAFT) ?? "");
 
 element("#replying button", HTMLButtonElement).addEventListener("click", () => replyTo());
 onClick("reply", replyTo);
+// A reply goes to its message's topic, which would be out of sight.
+addEventListener("viewchange", () => {
+  if (!chosen("topic") || document.getElementById(`event-${parent}`)) return;
+  parent = undefined;
+  replying.hidden = true;
+});
 onClick("send", (text) => {
   send({ text });
   field.focus();

@@ -56,12 +56,18 @@ export async function post(path, body) {
 
 const { conversation = "", customer, now, seq = "0", you = "" } = element("#room", HTMLElement).dataset;
 
-/** What the server drew this page for. The desk has no conversation. `customer` is how one calls themselves. */
+/** What the server drew this page for. Only a chat has a conversation. `customer` is how one calls themselves. */
 export const page = {
   conversation,
   customer,
-  path: conversation ? `/c/${encodeURIComponent(conversation)}` : "/desk",
+  path: conversation ? `/c/${encodeURIComponent(conversation)}` : location.pathname,
   now: Number(now),
   seq: Number(seq),
   you,
 };
+
+/**
+ * What the page's address says of its view, which can change while the page is open.
+ * @param {"topic" | "at"} name
+ */
+export const chosen = (name) => Number(new URLSearchParams(location.search).get(name)) || undefined;

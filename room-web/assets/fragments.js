@@ -9,10 +9,19 @@ const watchers = [];
 /** How each part read when it came, so that the same again replaces nothing. */
 const sources = new WeakMap([...document.querySelectorAll("[data-part]")].map((it) => [it, it.outerHTML]));
 
+const PURPOSES = "href data-insert data-send data-reply data-move data-rename data-merge popovertarget".split(
+  " ",
+);
+
 let seq = page.seq;
 
 /** The last entry that this page has. */
 export const resumePoint = () => seq;
+
+/** @param {number} point what a log that was loaded anew is as of */
+export function resumeFrom(point) {
+  seq = point;
+}
 
 /**
  * Takes the fragments that have the attribute `data-NAME`, which are then not placed.
@@ -55,7 +64,7 @@ function place(fragment) {
     if (old && sources.get(old) === fragment.outerHTML) return;
     sources.set(fragment, fragment.outerHTML);
   }
-  if (old) replace(old, fragment);
+  if (old) keepingFocus(old, () => old.replaceWith(fragment), fragment);
   else if (into) document.getElementById(into)?.append(fragment);
   placed(fragment);
 }
@@ -63,14 +72,16 @@ function place(fragment) {
 /**
  * The focus goes to the link or button that does what the focused one did.
  * @param {Element} old
- * @param {HTMLElement} fragment
+ * @param {() => void} change
+ * @param {Element} fragment what stands in its place afterwards
  */
-function replace(old, fragment) {
+export function keepingFocus(old, change, fragment = old) {
   const purpose = (/** @type {Element} */ control) =>
-    ["href", "data-insert", "data-send", "popovertarget"].map((name) => control.getAttribute(name)).join("");
+    PURPOSES.map((name) => control.getAttribute(name)).join();
   const focused = document.activeElement;
-  const wanted = focused && old.contains(focused) && purpose(focused);
-  old.replaceWith(fragment);
+  const wanted =
+    focused && old.contains(focused) && PURPOSES.some((it) => focused.hasAttribute(it)) && purpose(focused);
+  change();
   const heir = wanted && [fragment, ...fragment.querySelectorAll("*")].find((it) => purpose(it) === wanted);
   if (heir instanceof HTMLElement) heir.focus({ preventScroll: true });
 }
@@ -85,8 +96,10 @@ function arrange(order, { dataset }) {
   if (!list) return;
   const ids = order.split(" ");
   for (const row of [...list.children]) if (!ids.includes(row.id)) row.remove();
-  ids.forEach((id, index) => {
-    const [row, occupant] = [document.getElementById(id), list.children[index] ?? null];
-    if (row && row !== occupant) list.insertBefore(row, occupant);
+  keepingFocus(list, () => {
+    for (const [index, id] of ids.entries()) {
+      const [row, occupant] = [document.getElementById(id), list.children[index] ?? null];
+      if (row && row !== occupant) list.insertBefore(row, occupant);
+    }
   });
 }

@@ -7,6 +7,7 @@ import { element, page, post, warn } from "./dom.js";
  * @property {string} text as the room gets it
  * @property {string} [typed] what the person wrote of it
  * @property {number} [parent]
+ * @property {number} [topic]
  * @property {File[]} [files]
  * @property {() => string | undefined} [giveBack] runs if it is refused, and may have more to say
  */
@@ -49,12 +50,13 @@ async function drain() {
 }
 
 /** @param {Message & { key: string }} message */
-function body({ text, parent, key, files }) {
-  if (!files?.length) return JSON.stringify({ text, parent, key });
+function body({ text, parent, topic, key, files }) {
+  if (!files?.length) return JSON.stringify({ text, parent, topic, key });
   const parts = new FormData();
   parts.set("text", text);
   parts.set("key", key);
   if (parent) parts.set("parent", String(parent));
+  if (topic) parts.set("topic", String(topic));
   for (const file of files) parts.append("file", file, file.name || "file");
   return parts;
 }

@@ -11,9 +11,11 @@ function count(time) {
   const seconds = Math.max(0, Math.floor((Date.now() + skew - Date.parse(time.dateTime)) / 1000));
   const [minutes, hours] = [Math.floor(seconds / 60), Math.floor(seconds / 3600)];
   let text = `${seconds} s`;
+  const isRough = time.matches(".rough");
   if (hours >= 48) text = `${Math.floor(hours / 24)} days`;
-  else if (hours > 0) text = `${hours} h ${minutes % 60} min`;
+  else if (hours > 0) text = isRough ? `${hours} h` : `${hours} h ${minutes % 60} min`;
   else if (minutes > 0) text = `${minutes} min`;
+  else if (isRough) text = "now";
   if (time.textContent !== text) time.textContent = text;
 }
 

@@ -9,19 +9,22 @@ use room_core::approval::{ApprovalKind, Proposal, Verdict};
 use room_core::chat::Form;
 use room_core::desk::Handling;
 use room_core::turn::{Call, Outcome};
-use room_core::{Event, Fact, NoticeKind, Role, Seq, topic};
+use room_core::{Event, Fact, NoticeKind, Place, Role, Seq, topic};
 use room_runtime::Update;
 
+use super::view::Choice;
 use super::{attachments, cards, markdown, time};
 
 pub fn update(update: &Update) -> Markup {
     html! {
-        @if let Some(it) = update.event() { (event(it)) }
+        @if let Some(it) = update.event() { (event(it, None)) }
         @if let Some(it) = update.streamed() { (turn_text(it.turn.id, &it.text)) }
     }
 }
 
-pub fn event(event: &Event) -> Markup {
+/// `title` is its topic's. A page fills in the ones that it is not given, from its list of topics.
+pub fn event(event: &Event, title: Option<&str>) -> Markup {
+    let message = |author: &str, label: &str, body| message(event, title, author, label, body);
     let text = || html! { .text dir="auto" { (markdown::render(event.text())) } };
     let (class, ends, content) = match &event.fact {
         // Its topic shows what comes of it.
@@ -42,21 +45,17 @@ pub fn event(event: &Event) -> Markup {
                 Form::Transcript => "transcript of a voice note",
             };
             let parent = html! { @if let Some(seq) = event.place.parent { a.parent href={ "#event-" (seq) } { "an earlier message" } } };
-            (class, None, message(event, author, label, html! { (parent) (words) }))
+            (class, None, message(author, label, html! { (parent) (words) }))
         }
         Fact::Replied { agent, turn, confirmation } => {
             let (class, label) =
                 if is_note(event) { ("message agent note", "note") } else { ("message agent", "agent") };
             let label = if *confirmation { CONFIRMATION_LABEL } else { label };
-            (class, Some(turn), message(event, agent, label, text()))
+            (class, Some(turn), message(agent, label, text()))
         }
         // The customer gets these two as well, so they say nothing of how the text came about.
-        Fact::Answered { by, .. } => {
-            ("message sent", None, message(event, by, "sent to the customer", text()))
-        }
-        Fact::Greeted => {
-            ("message sent", None, message(event, "room", "greeting, sent to the customer", text()))
-        }
+        Fact::Answered { by, .. } => ("message sent", None, message(by, "sent to the customer", text())),
+        Fact::Greeted => ("message sent", None, message("room", "greeting, sent to the customer", text())),
         Fact::Proposed { proposal, turn, .. } => {
             let (class, content) = proposed(event, proposal, text());
             (class, turn.as_ref(), content)
@@ -109,6 +108,9 @@ pub fn event(event: &Event) -> Markup {
             };
             ("aside", Some(turn), content)
         }
+        Fact::Named { topic, .. } => {
+            return html! { i data-title-of=(topic) data-seq=(event.seq) { (event.text()) } };
+        }
         Fact::Called(call) => return turn(event.seq, &call.agent, false),
         Fact::Started { turn: id, agent } => return turn(*id, agent, true),
         _ => return html! {},
@@ -136,7 +138,7 @@ fn proposed(event: &Event, proposal: &Proposal, text: Markup) -> (&'static str, 
     match kind {
         ApprovalKind::Draft => {
             let author = proposal.author.as_deref().unwrap_or("room");
-            ("message agent draft", message(event, author, &format!("draft {id} · not sent"), text))
+            ("message agent draft", message(event, None, author, &format!("draft {id} · not sent"), text))
         }
         ApprovalKind::Guest => ("notice", html! { small { (title) } (text) }),
         ApprovalKind::Answer | ApprovalKind::Setting => {
@@ -145,7 +147,8 @@ fn proposed(event: &Event, proposal: &Proposal, text: Markup) -> (&'static str, 
     }
 }
 
-fn message(event: &Event, author: &str, label: &str, body: Markup) -> Markup {
+fn message(event: &Event, title: Option<&str>, author: &str, label: &str, body: Markup) -> Markup {
+    let Place { conversation, topic, .. } = &event.place;
     html! {
         (avatar(author))
         .body {
@@ -153,7 +156,14 @@ fn message(event: &Event, author: &str, label: &str, body: Markup) -> Markup {
                 b { (author) }
                 @if label != author { span.label { (label) } }
                 (time::at(event.at))
+                @if let (Fact::Posted { .. }, Some(conversation), Some(id)) = (&event.fact, conversation, topic) {
+                    a.filed href=(Choice { topic: *topic, ..Choice::default() }.href(conversation)) dir="auto"
+                        data-view data-title-of=(id) { (title.unwrap_or_default()) }
+                }
                 @if event.fact.speaker().is_some() && event.text.is_some() {
+                    @if let Some(id) = topic {
+                        button.quiet.move type="button" data-move=(event.seq) data-from=(id) title="Move to another topic" { "Move" }
+                    }
                     button.quiet.reply type="button" data-reply=(event.seq) { "Reply" }
                 }
             }

@@ -1,17 +1,17 @@
 //! The form that messages are written in.
 
 use maud::{Markup, html};
-use room_core::api::Overview;
 use room_core::chat::COMMANDS;
 use room_core::{ConversationId, MAX_FILE_BYTES, MAX_FILES, MAX_UPLOAD_BYTES, Refusal, Role};
 
 use super::case::Case;
+use super::panels::Panels;
 
 const PAPER_CLIP: &str =
     "M16 9.5l-6 6a3.9 3.9 0 0 1-5.5-5.5l6.3-6.3a2.6 2.6 0 0 1 3.7 3.7l-6.2 6.2a1.3 1.3 0 0 1-1.9-1.9L12 6.1";
 
-/// `case` is there when the team is looking at a customer's conversation.
-pub fn form(overview: &Overview, conversation: &ConversationId, case: Option<&Case>) -> Markup {
+pub fn form(panels: &Panels, conversation: &ConversationId) -> Markup {
+    let (overview, case) = (&panels.overview, panels.case.as_ref());
     let calls = if overview.agents.is_empty() { "" } else { ", @ to call an agent" };
     let (prompt, action) = match case {
         Some(_) => (format!("Note for the team{calls}"), "Add note"),
@@ -22,6 +22,7 @@ pub fn form(overview: &Overview, conversation: &ConversationId, case: Option<&Ca
         form #composer autocomplete="off" data-mode=[case.map(|_| "note")] {
             ul #completions role="listbox" aria-label="Suggestions" hidden {}
             p #problem.problem role="alert" hidden {}
+            @if let Some(pane) = &panels.topics { (pane.hint()) }
             #replying hidden { span {} button.quiet type="button" aria-label="Cancel the reply" { "✕" } }
             @if let Some(case) = case { (modes(case)) }
             ul #attached aria-label="Files to send" {}

@@ -11,13 +11,16 @@ use futures_util::StreamExt;
 use futures_util::stream::{self, BoxStream};
 use maud::html;
 use room_core::approval::ApprovalId;
+use room_core::topic::Refiling;
 use room_core::{Event, Fact, Role, Seq, phrase};
 use room_runtime::{Error, Format, Seat, Update, Updates};
 use serde::Deserialize;
 use tokio::time::{Instant, sleep_until};
 
+use super::history::is_for;
 use super::panels::Panels;
-use super::{Screen, cards, chat, desk, is_for};
+use super::view::{Choice, View};
+use super::{Screen, cards, chat, desk};
 use crate::error::Problem;
 use crate::guard::Visitor;
 use crate::socket;
@@ -26,6 +29,8 @@ use crate::socket;
 const PAUSE: Duration = Duration::from_millis(200);
 /// How often the team's pages look for changes that no subscriber is told of, such as an account being linked.
 const PATROL: Duration = Duration::from_secs(2);
+/// How long a drawing is trusted. A topic stalls by the clock, with no event.
+const LIFETIME: Duration = Duration::from_secs(60);
 
 /// What the page has already.
 #[derive(Deserialize)]
@@ -39,10 +44,11 @@ pub struct Resume {
 pub async fn chat(
     Visitor(seat): Visitor,
     Path(name): Path<String>,
+    Query(choice): Query<Choice>,
     Query(resume): Query<Resume>,
     upgrade: WebSocketUpgrade,
 ) -> Result<Response, Problem> {
-    open(Screen::Chat(seat.conversation(&name)?), seat, &resume, upgrade)
+    open(Screen::Chat(View::of(&seat, &name, choice)?), seat, &resume, upgrade)
 }
 
 pub async fn desk(
@@ -52,6 +58,14 @@ pub async fn desk(
 ) -> Result<Response, Problem> {
     role(&seat)?.require(Role::Approver, phrase!("to-see-desk"))?;
     open(Screen::Desk, seat, &resume, upgrade)
+}
+
+pub async fn search(
+    Visitor(seat): Visitor,
+    Query(resume): Query<Resume>,
+    upgrade: WebSocketUpgrade,
+) -> Result<Response, Problem> {
+    open(Screen::Search, seat, &resume, upgrade)
 }
 
 fn open(screen: Screen, seat: Seat, resume: &Resume, upgrade: WebSocketUpgrade) -> Result<Response, Problem> {
@@ -66,6 +80,7 @@ fn open(screen: Screen, seat: Seat, resume: &Resume, upgrade: WebSocketUpgrade) 
         known: Seq(0),
         is_stale: true,
         looked: None,
+        drawn: Instant::now(),
     };
     let frames = stream::unfold(page, |mut page| async { Some((page.next().await?, page)) });
     Ok(socket::serve(upgrade, seat, frames))
@@ -87,17 +102,20 @@ struct Page {
     known: Seq,
     is_stale: bool,
     looked: Option<Instant>,
+    drawn: Instant,
 }
 
 impl Page {
     async fn next(&mut self) -> Option<Vec<Bytes>> {
-        let wait = if self.is_stale { PAUSE } else { PATROL };
+        let wait = match self.role {
+            _ if self.is_stale => PAUSE,
+            role if role >= Role::Member => PATROL,
+            _ => LIFETIME,
+        };
         let due = self.looked.map_or_else(Instant::now, |at| at + wait);
         let mut frames: Vec<Bytes> = tokio::select! {
             updates = self.updates.next() => updates?.iter().filter_map(|update| self.take(update)).collect(),
-            () = sleep_until(due), if self.is_stale || self.role >= Role::Member => {
-                vec![self.redraw().await.ok()?.into()]
-            }
+            () = sleep_until(due) => vec![self.redraw().await.ok()?.into()],
         };
         frames.retain(|frame| !frame.is_empty());
         Some(frames)
@@ -105,10 +123,11 @@ impl Page {
 
     /// Notes what an update may have changed, and gives its own frame if this page shows it.
     fn take(&mut self, update: &Update) -> Option<Bytes> {
-        let here = self.screen.conversation();
+        let (view, here) = (self.screen.view(), self.screen.conversation());
         let is_shown = match (update.event(), update.streamed()) {
             (Some(event), _) => {
-                if !is_only_talk(event) {
+                let is_here = here.is_some() && event.place.conversation.as_ref() == here;
+                if !is_only_talk(event) || (is_here && event.place.topic.is_some()) {
                     self.is_stale |= event.seq > self.known;
                 } else if event.seq == self.known.next() {
                     self.known = event.seq;
@@ -116,8 +135,14 @@ impl Page {
                 if let (Fact::Forgotten { .. }, Some(id)) = (&event.fact, &event.place.conversation) {
                     return Some(html! { i data-forgotten=(id) data-seq=(event.seq) {} }.0.into());
                 }
-                here.is_some() && event.place.conversation.as_ref() == here && is_for(&self.seat, event)
+                if let (Fact::Refiled(Refiling { from, to, .. }), true) = (&event.fact, is_here) {
+                    // With no `seq`, so that a page that fails to load its log anew is told again.
+                    let is_touched = view?.choice.topic.is_none_or(|id| id == *from || id == *to);
+                    return is_touched.then(|| html! { i data-refiled=(to) {} }.0.into());
+                }
+                view.is_some_and(|view| view.shows(event)) && is_for(&self.seat, event)
             }
+            // A turn can be moved as it writes, so not by topic: a page drops the text of a turn that it lacks.
             (None, Some(streamed)) => Some(&streamed.turn.conversation) == here,
             (None, None) => {
                 self.is_stale = true;
@@ -133,7 +158,7 @@ impl Page {
         let mut frame = String::new();
         if role(seat)? != self.role {
             frame = html! { i data-reload {} }.0;
-        } else if self.is_stale || head > self.known {
+        } else if self.is_stale || head > self.known || self.drawn.elapsed() >= LIFETIME {
             let changes = cards::changes(seat, screen, &self.cards).await?;
             let mut parts = Panels::of(seat, screen).await?.into_fragments();
             if matches!(screen, Screen::Desk) {
@@ -142,6 +167,7 @@ impl Page {
             parts.push(changes.count);
             frame.extend(parts.iter().map(|part| part.0.as_str()).filter(|part| !self.shown.contains(*part)));
             frame += &changes.fragments.0;
+            self.drawn = Instant::now();
             (self.cards, self.shown) = (changes.held, parts.into_iter().map(|part| part.0).collect());
         }
         (self.known, self.is_stale, self.looked) = (head, false, Some(Instant::now()));
@@ -149,7 +175,7 @@ impl Page {
     }
 }
 
-/// Whether an event changes nothing but the chat.
+/// Whether an event changes nothing but its conversation's chat and topics.
 fn is_only_talk(event: &Event) -> bool {
     match event.fact {
         Fact::Posted { role, .. } => role != Role::Customer,

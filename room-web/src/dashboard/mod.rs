@@ -6,34 +6,34 @@ mod case;
 mod chat;
 mod composer;
 mod desk;
+mod history;
 mod live;
 mod login;
 mod markdown;
 mod page;
 mod panels;
+mod search;
 mod side;
+mod summary;
 mod telegram;
 mod time;
+mod topics;
+mod view;
 
 use axum::Router;
+use axum::extract::rejection::QueryRejection;
 use axum::extract::{Path, Query, State};
 use axum::http::{StatusCode, header};
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{get, post};
-use maud::html;
-use room_core::access::Audience;
-use room_core::{ConversationId, Event, MAX_MESSAGE_BYTES, Seq};
-use room_runtime::Seat;
-use serde::Deserialize;
+use room_core::{ConversationId, Refusal};
+use room_runtime::Error;
 
 use self::panels::Panels;
+use self::view::{Choice, View};
 use crate::App;
 use crate::error::Problem;
 use crate::guard::Visitor;
-
-/// How many entries of a conversation are loaded at a time, or how much of their text if that is less.
-const PAGE: usize = 100;
-const PAGE_BYTES: usize = 4 * MAX_MESSAGE_BYTES;
 
 macro_rules! assets {
     ($($kind:literal: $($name:literal)+;)+) => {
@@ -43,34 +43,49 @@ macro_rules! assets {
 
 const ASSETS: &[(&str, &str, &str)] = assets! {
     "image/svg+xml": "icon.svg";
-    "text/css": "desk.css" "room.css";
+    "text/css": "desk.css" "room.css" "search.css" "topics.css";
     "text/javascript": "attachments.js" "card.js" "cards.js" "chat.js" "completion.js" "composer.js" "dom.js"
-        "fragments.js" "room.js" "sending.js" "telegram.js" "time.js";
+        "filing.js" "fragments.js" "room.js" "search.js" "sending.js" "socket.js" "telegram.js" "time.js"
+        "topics.js" "view.js";
 };
 
 /// What a page shows.
 enum Screen {
-    Chat(ConversationId),
+    Chat(View),
     Desk,
+    Search,
 }
 
 impl Screen {
+    fn view(&self) -> Option<&View> {
+        if let Self::Chat(view) = self { Some(view) } else { None }
+    }
+
     fn conversation(&self) -> Option<&ConversationId> {
-        if let Self::Chat(conversation) = self { Some(conversation) } else { None }
+        self.view().map(|view| &view.conversation)
     }
 }
 
 pub(crate) fn routes() -> Router<App> {
     let routes = Router::new()
-        .route("/", get(async |State(app), visitor| or_sorry(&app, room(visitor, None).await)))
+        .route("/", get(async |State(app), visitor, asked| or_sorry(&app, room(visitor, None, asked).await)))
         .route(
             "/c/{id}",
-            get(async |State(app), visitor, Path(id)| or_sorry(&app, room(visitor, Some(id)).await)),
+            get(async |State(app), visitor, Path(id), asked| {
+                or_sorry(&app, room(visitor, Some(id), asked).await)
+            }),
         )
-        .route("/c/{id}/earlier", get(earlier))
+        .route("/c/{id}/earlier", get(history::earlier))
+        .route("/c/{id}/later", get(history::later))
+        .route("/c/{id}/log", get(history::reopened))
         .route("/c/{id}/live", get(live::chat))
         .route("/desk", get(async |State(app), visitor| or_sorry(&app, inbox(visitor).await)))
         .route("/desk/live", get(live::desk))
+        .route(
+            "/search",
+            get(async |State(app), visitor, asked| or_sorry(&app, search::page(visitor, asked).await)),
+        )
+        .route("/search/live", get(live::search))
         .route("/telegram/link", post(telegram::link))
         // A link checker's HEAD must not use the link up.
         .route("/login", get(login::by_link).head(StatusCode::OK).post(login::by_password))
@@ -90,7 +105,11 @@ fn or_sorry(app: &App, answer: Result<Response, Problem>) -> Response {
     })
 }
 
-async fn room(visitor: Result<Visitor, Problem>, name: Option<String>) -> Result<Response, Problem> {
+async fn room(
+    visitor: Result<Visitor, Problem>,
+    name: Option<String>,
+    choice: Result<Query<Choice>, QueryRejection>,
+) -> Result<Response, Problem> {
     let Visitor(seat) = visitor?;
     let conversation = match name {
         Some(name) => seat.conversation(&name)?,
@@ -98,49 +117,20 @@ async fn room(visitor: Result<Visitor, Problem>, name: Option<String>) -> Result
             panels::overview(&seat)?.conversations.first().cloned().unwrap_or_else(ConversationId::general)
         }
     };
-    let (seq, turns) = seat.turns(&conversation)?;
-    let entries = entries(&seat, &conversation, seq.next()).await?;
-    let screen = Screen::Chat(conversation.clone());
+    let view = View { conversation: conversation.clone(), choice: choice?.0 };
+    let (seq, chat) = match history::opening(&seat, &view).await {
+        Err(Error::Refused(Refusal::UnknownTopic(_))) => {
+            return Ok((StatusCode::NOT_FOUND, Html(page::lost_topic(&view).0)).into_response());
+        }
+        opening => opening?,
+    };
+    let screen = Screen::Chat(view);
     let (panels, cards) = (Panels::of(&seat, &screen).await?, cards::area(&seat, &screen).await?);
-    Ok(Html(page::room(&panels, &conversation, seq, cards, entries, &turns).0).into_response())
+    Ok(Html(page::room(&panels, &conversation, seq, cards, chat).0).into_response())
 }
 
 async fn inbox(visitor: Result<Visitor, Problem>) -> Result<Response, Problem> {
     let Visitor(seat) = visitor?;
     let (panels, inbox) = (Panels::of(&seat, &Screen::Desk).await?, seat.inbox().await?);
     Ok(Html(page::desk(&panels, &inbox, cards::area(&seat, &Screen::Desk).await?).0).into_response())
-}
-
-#[derive(Deserialize)]
-struct From {
-    seq: Seq,
-}
-
-async fn earlier(
-    Visitor(seat): Visitor,
-    Path(name): Path<String>,
-    Query(from): Query<From>,
-) -> Result<Html<String>, Problem> {
-    Ok(Html(entries(&seat, &seat.conversation(&name)?, from.seq).await?.0))
-}
-
-/// A page of the chat, under a button for the page before it if there may be one.
-async fn entries(seat: &Seat, conversation: &ConversationId, before: Seq) -> Result<maud::Markup, Problem> {
-    let events = seat.chat(conversation, None, before, PAGE).await?;
-    let sizes = events.iter().rev().scan(0, |bytes, event| {
-        *bytes += event.text().len();
-        Some(*bytes)
-    });
-    let events = &events[events.len() - sizes.take_while(|bytes| *bytes <= PAGE_BYTES).count()..];
-    let first = events.first().map_or(Seq(0), |event| event.seq);
-    let has_more = !seat.chat(conversation, None, first, 1).await?.is_empty();
-    Ok(html! {
-        @if has_more { button.earlier type="button" data-before=(first) { "Show earlier messages" } }
-        @for event in events.iter().filter(|event| is_for(seat, event)) { (chat::event(event)) }
-    })
-}
-
-/// The owner may see the answers to everyone's commands, but has no wish to.
-fn is_for(seat: &Seat, event: &Event) -> bool {
-    !event.place.audience.is_personal() || event.place.audience == Audience::person(seat.person())
 }

@@ -4,12 +4,12 @@ use axum::http::StatusCode;
 use jiff::Timestamp;
 use maud::{DOCTYPE, Markup, html};
 use room_core::api::{Inbox, Overview};
-use room_core::turn::Turn;
 use room_core::{ConversationId, Refusal, Seq};
 
 use super::case::Case;
 use super::panels::Panels;
-use super::{chat, composer, desk, markdown};
+use super::view::View;
+use super::{composer, desk, markdown, search};
 use crate::error::Problem;
 
 fn document(title: &str, body: Markup) -> Markup {
@@ -23,6 +23,8 @@ fn document(title: &str, body: Markup) -> Markup {
                 link rel="icon" href="/assets/icon.svg";
                 link rel="stylesheet" href="/assets/room.css";
                 link rel="stylesheet" href="/assets/desk.css";
+                link rel="stylesheet" href="/assets/topics.css";
+                link rel="stylesheet" href="/assets/search.css";
             }
             body { (body) }
         }
@@ -33,18 +35,28 @@ pub fn sorry(problem: &Problem, has_password: bool) -> Markup {
     let is_signed_out = matches!(problem.status, StatusCode::UNAUTHORIZED | StatusCode::TOO_MANY_REQUESTS);
     let title = if is_signed_out { "Sign in to Room" } else { "That did not work" };
     let body = html! {
-        main.sorry {
-            img src="/assets/icon.svg" alt="" width="40" height="40";
-            h1 { (title) }
-            @if is_signed_out && has_password {
-                (password_form(problem))
-            } @else {
-                .text { (markdown::render(&problem.message)) }
-            }
-            @if !is_signed_out { a href="/" { "Back to the room" } }
+        @if is_signed_out && has_password {
+            (password_form(problem))
+        } @else {
+            .text { (markdown::render(&problem.message)) }
         }
+        @if !is_signed_out { a href="/" { "Back to the room" } }
     };
-    document(title, body)
+    notice(title, body)
+}
+
+/// It reads the same whether the topic is gone or hidden.
+pub fn lost_topic(view: &View) -> Markup {
+    let body = html! {
+        p.text { "It may have been merged into another. If so, its messages are still in the conversation." }
+        a href=(view.href(None, view.choice.at)) { "Show all of #" (view.conversation) }
+    };
+    notice("That topic is not here", body)
+}
+
+fn notice(title: &str, body: Markup) -> Markup {
+    let icon = html! { img src="/assets/icon.svg" alt="" width="40" height="40"; };
+    document(title, html! { main.sorry { (icon) h1 { (title) } (body) } })
 }
 
 fn password_form(problem: &Problem) -> Markup {
@@ -70,9 +82,9 @@ fn screen(
     heading: Markup,
     main: Markup,
 ) -> Markup {
-    let Panels { overview, lists, badge, case, .. } = panels;
+    let Panels { overview, lists, badge, case, topics } = panels;
     html! {
-        #room data-conversation=[conversation] data-seq=(seq) data-you=(overview.you)
+        #room data-conversation=[conversation] data-seq=(seq) data-you=(overview.you) data-role=(overview.role.name())
             data-now=(Timestamp::now().as_millisecond()) data-customer=[case.as_ref().map(Case::name)] {
             aside #side popover {
                 .brand { img src="/assets/icon.svg" alt="" width="22" height="22"; span { (overview.name) } }
@@ -86,25 +98,20 @@ fn screen(
             main {
                 header {
                     button.menu.quiet type="button" popovertarget="side" aria-label="Conversations and participants" { "☰" }
-                    h1 { (heading) }
+                    (heading)
                     span #connection role="status" { "Connecting…" }
+                    @if topics.is_some() { button.outlined.narrow type="button" popovertarget="topics" { "Topics" } }
                 }
                 (main)
             }
+            @if let Some(pane) = topics { (pane.aside()) }
         }
         @if conversation.is_some() { script type="module" src="/assets/composer.js" {} }
         script type="module" src="/assets/room.js" {}
     }
 }
 
-pub fn room(
-    panels: &Panels,
-    conversation: &ConversationId,
-    seq: Seq,
-    cards: Markup,
-    entries: Markup,
-    turns: &[Turn],
-) -> Markup {
+pub fn room(panels: &Panels, conversation: &ConversationId, seq: Seq, cards: Markup, chat: Markup) -> Markup {
     let (overview, case) = (&panels.overview, panels.case.as_ref());
     let (title, heading) = match case {
         Some(case) => (case.name().to_owned(), case.heading()),
@@ -113,24 +120,38 @@ pub fn room(
     let main = html! {
         @if let Some(case) = case { (case.bar()) }
         (cards)
+        @if let Some(pane) = &panels.topics { (pane.bar()) }
         #scroller tabindex="0" {
             (welcome(overview))
-            #log role="log" aria-label="Messages" { (entries) }
-            #turns { @for turn in turns { (chat::turn(turn.id, &turn.agent, turn.is_running())) } }
+            (chat)
         }
-        (composer::form(overview, conversation, case))
+        (composer::form(panels, conversation))
         form #opening popover {
             label for="name" { "Start a conversation" }
             .field { input #name required autofocus autocomplete="off" maxlength="40" placeholder="Its name"; button { "Open" } }
         }
     };
-    document(&format!("{title} · {}", overview.name), screen(panels, Some(conversation), seq, heading, main))
+    document(
+        &format!("{title} · {}", overview.name),
+        screen(panels, Some(conversation), seq, titled(heading), main),
+    )
 }
 
 pub fn desk(panels: &Panels, inbox: &Inbox, cards: Markup) -> Markup {
     let main = html! { #desk tabindex="0" { (cards) (desk::sections(inbox)) } };
-    let body = screen(panels, None, panels.overview.seq, html! { "Desk" }, main);
+    let body = screen(panels, None, panels.overview.seq, titled(html! { "Desk" }), main);
     document(&format!("Desk · {}", panels.overview.name), body)
+}
+
+/// Its box is in `main`, so the header has none.
+pub fn search(panels: &Panels, words: &str, main: Markup) -> Markup {
+    let body = screen(panels, None, panels.overview.seq, html! { h1 { "Search" } }, main);
+    let title = if words.is_empty() { "Search" } else { words };
+    document(&format!("{title} · {}", panels.overview.name), body)
+}
+
+fn titled(heading: Markup) -> Markup {
+    html! { h1 { (heading) } form.finder role="search" action="/search" { (search::field("")) } }
 }
 
 fn welcome(overview: &Overview) -> Markup {

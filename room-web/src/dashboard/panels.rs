@@ -6,6 +6,7 @@ use room_core::{Refusal, Role};
 use room_runtime::{Error, Seat};
 
 use super::case::Case;
+use super::topics::Pane;
 use super::{Screen, side, telegram};
 
 pub struct Panels {
@@ -13,6 +14,7 @@ pub struct Panels {
     pub lists: Markup,
     pub badge: Markup,
     pub case: Option<Case>,
+    pub topics: Option<Pane>,
 }
 
 impl Panels {
@@ -26,11 +28,16 @@ impl Panels {
             Some(id) => seat.view(|room, records| Case::of(room, records, id, &overview)).await?,
             None => None,
         };
-        Ok(Self { overview, lists, badge: badge.unwrap_or_default(), case })
+        let topics = match screen.view().filter(|_| overview.role > Role::Customer) {
+            Some(view) => Some(Pane::of(seat, view, overview.role).await?),
+            None => None,
+        };
+        Ok(Self { overview, lists, badge: badge.unwrap_or_default(), case, topics })
     }
 
     pub fn into_fragments(self) -> Vec<Markup> {
-        [self.lists, self.badge].into_iter().chain(self.case.map(|case| case.bar())).collect()
+        let parts = [self.lists, self.badge].into_iter().chain(self.case.map(|case| case.bar()));
+        parts.chain(self.topics.iter().flat_map(Pane::fragments)).collect()
     }
 }
 

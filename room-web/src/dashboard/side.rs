@@ -54,16 +54,16 @@ pub async fn lists(seat: &Seat, overview: &Overview, screen: &Screen) -> Result<
         let known = readers.filter(|(id, _)| overview.role > Role::Customer || **id == overview.you);
         known.map(|(id, role)| (id.clone(), role)).collect()
     });
-    let mark = |id: Option<&ConversationId>| (id == current).then_some("page");
+    let mark = |id: &ConversationId| (Some(id) == current).then_some("page");
     Ok(html! {
         nav #lists data-part {
             @if let Some(Queue { count, listed }) = &queue {
-                a.row.desk href="/desk" aria-current=[mark(None)] {
+                a.row.desk href="/desk" aria-current=[matches!(screen, Screen::Desk).then_some("page")] {
                     span.name { "Desk" }
                     @if *count > 0 { span.count title="Customers waiting" { (count) } }
                 }
                 @for Listed { id, name, since } in listed {
-                    a.row.queued href={ "/c/" (id) } aria-current=[mark(Some(id))] {
+                    a.row.queued href={ "/c/" (id) } aria-current=[mark(id)] {
                         bdi.name { (name.as_deref().unwrap_or(id)) }
                         @if let Some(since) = since { (time::since(*since)) }
                     }
@@ -76,7 +76,7 @@ pub async fn lists(seat: &Seat, overview: &Overview, screen: &Screen) -> Result<
                 }
             }
             @for id in &overview.conversations {
-                a.row href={ "/c/" (id) } aria-current=[mark(Some(id))] { span.hash { "#" } span.name { (id) } }
+                a.row href={ "/c/" (id) } aria-current=[mark(id)] { span.hash { "#" } span.name { (id) } }
             }
             @if !overview.agents.is_empty() { h2 { "Agents" } }
             @for agent in &overview.agents {

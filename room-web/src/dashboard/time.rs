@@ -11,3 +11,8 @@ pub fn at(time: Timestamp) -> Markup {
 pub fn since(time: Timestamp) -> Markup {
     html! { time.since datetime=(time.strftime("%FT%TZ")) {} }
 }
+
+/// The same in its largest unit alone, such as "3 h", or "now" for the first minute.
+pub fn age(time: Timestamp) -> Markup {
+    html! { time.since.rough datetime=(time.strftime("%FT%TZ")) {} }
+}
