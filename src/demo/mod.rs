@@ -1,6 +1,7 @@
 //! A room with scripted agents, in a temporary folder. It needs no account and calls no model.
 
 mod desk;
+mod team;
 
 use std::net::Ipv4Addr;
 use std::time::Duration;
@@ -38,7 +39,8 @@ pub async fn run(port: u16) -> Result<(), Error> {
     }
     host(builder, (Ipv4Addr::LOCALHOST, port).into(), false, async |room| {
         println!("To use the terminal too: cd {} && room send --wait hello", folder.path().display());
-        room.owner().post("general", OPENING).await?;
+        team::talk(room).await?;
+        team::set_apart(room, room.owner().post("general", OPENING).await?).await?;
         Ok(desk::open(room).await?)
     })
     .await
