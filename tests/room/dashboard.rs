@@ -1,11 +1,13 @@
 //! What the dashboard's pages and frames hold, and for whom; and signing in with the password.
 
 use std::net::Ipv4Addr;
+use std::time::Instant;
 
 use futures_util::{Stream, StreamExt, future};
 use reqwest::{RequestBuilder, Response};
 use room::agents::Scripted;
 use room::core::Role;
+use room::core::api::NewMessage;
 use room::core::approval::{ApprovalId, Choice};
 use room::core::settings::Agent;
 use room::web::Server;
@@ -92,6 +94,61 @@ async fn only_approvers_get_cards_the_inbox_or_a_customers_name() {
         assert_eq!(seen.contains("Telegram"), role >= Role::Member, "{role}");
         assert_eq!(frames(&room, &token, "/desk/live?seq=0").await.is_some(), is_approver, "{role}");
     }
+}
+
+#[tokio::test]
+async fn topics_and_search_show_a_guest_or_a_customer_nothing_hidden() {
+    let room = support_room().await;
+    room.say("/open plans").await;
+    room.room.owner().post("plans", "The secret merger").await.unwrap();
+    let cleo = customer_asks(&room, "cleo", "Is my secret safe?").await;
+    room.room.owner().post("cleo", "A secret note").await.unwrap();
+    room.say("/rename 2 A secret title").await;
+    room.say("No secret: lunch is at noon").await;
+    let gus = room.token_for("gus", Role::Guest).await;
+
+    let searches = ["", "&conversation=plans", "&conversation=cleo", "&before=9999"];
+    let mut paths = searches.map(|it| format!("/search?q=secret{it}")).to_vec();
+    for conversation in ["general", "plans", "cleo"] {
+        for view in ["", "topic=1", "topic=2", "at=1", "older=9999"] {
+            let routes = ["?", "/log?", "/earlier?seq=9999&", "/later?seq=0&"];
+            paths.extend(routes.map(|route| format!("/c/{conversation}{route}{view}")));
+        }
+    }
+    let hidden = ["merger", "secret note", "secret title", "secret draft", "data-rename"];
+    let all = [&hidden[..], &["lunch", "safe?", r#"id="topics""#]].concat();
+    let viewers = [
+        (&room.token, "cleo", &all[..]),
+        (&gus, "general", &["lunch", r#"id="topics""#]),
+        (&cleo, "cleo", &["safe?"]),
+    ];
+    for (token, home, expected) in viewers {
+        let mut seen = future::join_all(paths.iter().map(|path| page(&room, token, path))).await.concat();
+        for path in
+            [&format!("/c/{home}/live?topic=1&"), &format!("/c/{home}/live?topic=2&"), "/search/live?"]
+        {
+            let mut live = frames(&room, token, &format!("{path}seq=0")).await.unwrap();
+            seen += &until(&mut live, |frame| frame.contains(r#"id="lists""#)).await.concat();
+        }
+        let seen = seen.replace("<mark>", "").replace("</mark>", "");
+        assert_eq!(all.iter().copied().filter(|it| seen.contains(it)).collect::<Vec<_>>(), expected);
+    }
+    // A hidden topic cannot be told from one that never was.
+    assert_eq!(page(&room, &gus, "/c/general?topic=1").await, page(&room, &gus, "/c/general?topic=99").await);
+}
+
+#[tokio::test]
+async fn a_flood_of_messages_redraws_the_topics_a_few_times() {
+    let room = Inside::empty().await;
+    let parent = Some(room.say("The first").await);
+    let mut live = frames(&room, &room.token, "/c/general/live?seq=0").await.unwrap();
+    let start = Instant::now();
+    for _ in 1..200 {
+        room.room.owner().post("general", NewMessage { parent, .."More".into() }).await.unwrap();
+    }
+    let sent = until(&mut live, |frame| frame.contains("200 messages")).await;
+    let drawings = sent.iter().filter(|frame| frame.contains(r#"id="topic-1""#)).count();
+    assert!(drawings as u128 <= 2 + start.elapsed().as_millis() / 200, "{drawings}");
 }
 
 #[tokio::test]
