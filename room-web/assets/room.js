@@ -4,7 +4,7 @@ import { forgetCards } from "./cards.js";
 import { page } from "./dom.js";
 import { onFragment } from "./fragments.js";
 import "./search.js";
-import { connect } from "./socket.js";
+import { connect, disconnect } from "./socket.js";
 import "./telegram.js";
 import "./time.js";
 
@@ -17,7 +17,8 @@ onFragment("forgotten", (conversation) => {
   }
   if (conversation !== page.conversation) return;
   // At once, and so that the composer keeps nothing as the page goes.
-  document.querySelector("main")?.remove();
+  disconnect();
+  document.querySelector("#room")?.remove();
   location.replace("/desk");
 });
 

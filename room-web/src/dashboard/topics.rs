@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 use room_core::api::{Page, Topic};
-use room_core::{Role, Seq};
+use room_core::{Refusal, Role, Seq};
 use room_runtime::{Error, Seat};
 
 use super::view::{Choice, View};
@@ -26,7 +26,11 @@ impl Pane {
     pub async fn of(seat: &Seat, view: &View, role: Role) -> Result<Self, Error> {
         let conversation = Some(view.conversation.clone());
         let page = Page { conversation, before: view.choice.older, limit: Some(LISTED + 1) };
-        let mut listed = seat.topics(&page).await?;
+        let mut listed = match seat.topics(&page).await {
+            // Its customer was just forgotten, and the socket must stay open to tell the page so.
+            Err(Error::Refused(Refusal::UnknownConversation { .. })) => Vec::new(),
+            listed => listed?,
+        };
         let older = (listed.len() > LISTED).then(|| listed[LISTED - 1].last);
         listed.truncate(LISTED);
         let open = match view.choice.topic {
