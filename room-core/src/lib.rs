@@ -38,6 +38,7 @@ mod refusal;
 mod room;
 pub mod settings;
 pub mod spelling;
+pub mod story;
 mod text;
 pub mod topic;
 pub mod turn;

@@ -63,7 +63,7 @@ impl Entry {
     }
 
     /// As it is read back.
-    fn tidy(&self) -> Self {
+    pub(super) fn tidy(&self) -> Self {
         let questions = self.questions.iter().map(|question| one_line(question));
         Self {
             heading: one_line(&self.heading),

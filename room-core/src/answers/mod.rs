@@ -1,4 +1,4 @@
-//! The answer base: questions and answers that the owner keeps in Markdown.
+//! The answer base: questions and answers that the owner keeps in Markdown or CSV.
 //!
 //! ```
 //! use room_core::answers::Base;
@@ -9,14 +9,20 @@
 //! ```
 
 mod entry;
+mod format;
 mod index;
 mod lines;
 mod sections;
+mod sheet;
 mod syntax;
 
+use std::sync::Arc;
+
 pub use entry::Entry;
+pub use format::Format;
 pub use index::{Document, Index, Ranked};
-pub use sections::is_outline;
+
+use crate::port::Embedder;
 
 #[derive(Default)]
 pub struct Base {
@@ -34,14 +40,19 @@ pub struct Hit<'a> {
 }
 
 impl Base {
-    /// A heading is an entry. Under it, `Q:` lines are example questions and the rest is the answer.
+    /// Searched by words alone.
+    pub fn new(entries: Vec<Entry>) -> Self {
+        Self { index: Index::new(&documents(&entries)), entries }
+    }
+
+    /// Searched by meaning too.
+    pub fn with_embedder(entries: Vec<Entry>, embedder: Arc<dyn Embedder>) -> Result<Self, String> {
+        Ok(Self { index: Index::with_embedder(&documents(&entries), embedder)?, entries })
+    }
+
+    /// The entries of some [Markdown](Format::Markdown), searched by words alone.
     pub fn parse(markdown: &str) -> Self {
-        let entries = sections::entries(markdown);
-        let index = Index::new(entries.iter().map(|entry| Document {
-            titles: [&entry.heading].into_iter().chain(&entry.questions).map(String::as_str).collect(),
-            body: &entry.answer,
-        }));
-        Self { entries, index }
+        Self::new(sections::entries(markdown))
     }
 
     pub fn entries(&self) -> &[Entry] {
@@ -53,6 +64,10 @@ impl Base {
         let hit = |Ranked { id, score, matches }| Hit { entry: &self.entries[id], score, matches };
         self.index.search(question, limit).into_iter().map(hit).collect()
     }
+}
+
+fn documents(entries: &[Entry]) -> Vec<Document<'_>> {
+    entries.iter().map(|entry| Document::new(&entry.heading, &entry.questions, &entry.answer)).collect()
 }
 
 impl std::fmt::Debug for Base {

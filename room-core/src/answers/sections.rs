@@ -53,7 +53,7 @@ pub(super) fn entries(markdown: &str) -> Vec<Entry> {
 }
 
 /// Whether `markdown` holds nothing but headings and comments, as a base does before its first entry is written.
-pub fn is_outline(markdown: &str) -> bool {
+pub(super) fn is_outline(markdown: &str) -> bool {
     let mut outline = true;
     for_each_section(markdown, |section| outline &= section.end == 0 && section.questions.is_empty());
     outline

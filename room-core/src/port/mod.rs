@@ -1,10 +1,12 @@
 //! What the room needs from the world. Adapters implement these traits.
 
+mod embedder;
 mod engine;
 mod store;
 mod tool;
 mod transcriber;
 
+pub use embedder::Embedder;
 pub use engine::{Engine, Failure, Image, MAX_IMAGES, Progress, Prompt, Reply};
 pub use store::{Batch, Key, MAX_PAGE_BYTES, Query, Store, StoreError, Total};
 pub use tool::{AnswerBase, Scope, Tool, ToolOutput};

@@ -62,12 +62,15 @@ fn decider<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Role, D::Error>
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Answers {
+    /// A Markdown file, a folder of them, or a CSV file.
     pub path: PathBuf,
+    /// A sentence model's name on Hugging Face, or its folder.
+    pub model: Option<String>,
 }
 
 impl Default for Answers {
     fn default() -> Self {
-        Self { path: "answers.md".into() }
+        Self { path: "answers.md".into(), model: None }
     }
 }
 

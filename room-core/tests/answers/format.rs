@@ -5,7 +5,7 @@ use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 use room_core::answers::{Base, Entry};
 
-fn entry(heading: &str, questions: &[&str], answer: &str) -> Entry {
+pub fn entry(heading: &str, questions: &[&str], answer: &str) -> Entry {
     let questions = questions.iter().map(ToString::to_string).collect();
     Entry { heading: heading.into(), questions, answer: answer.into() }
 }

@@ -1,2 +1,5 @@
 mod format;
+mod meaning;
+mod routing;
 mod search;
+mod sheet;

@@ -9,7 +9,7 @@ use crate::text::{Kind, kind, words};
 const MAX_TEXT_BYTES: usize = 8 * 1024;
 
 /// Against 1 for a title.
-const BODY_WEIGHT: f32 = 0.3;
+pub(super) const BODY_WEIGHT: f32 = 0.3;
 
 /// Against 1 for another word. It keeps that much because `not` and `how` do tell two questions apart.
 const FILLER_WEIGHT: f32 = 0.7;
@@ -50,7 +50,7 @@ pub(super) struct Corpus {
 }
 
 impl Corpus {
-    pub(super) fn new<'a>(documents: impl IntoIterator<Item = Document<'a>>) -> Self {
+    pub(super) fn new(documents: &[Document]) -> Self {
         let (mut known, mut ids) = (Vec::new(), HashMap::new());
         let mut number = |text: &str| -> Vec<u32> {
             let id = |word| {
@@ -59,19 +59,24 @@ impl Corpus {
                     known.len() as u32 - 1
                 })
             };
-            words(&text[..text.floor_char_boundary(MAX_TEXT_BYTES)]).into_iter().map(id).collect()
+            words(start(text)).into_iter().map(id).collect()
         };
-        let texts = |Document { titles, body }| Texts {
-            titles: titles.into_iter().map(&mut number).collect(),
+        let texts = |Document { titles, body }: &Document| Texts {
+            titles: titles.iter().copied().map(&mut number).collect(),
             body: number(body),
         };
-        let documents = documents.into_iter().map(texts).collect();
+        let documents = documents.iter().map(texts).collect();
         Self { words: known, documents }
     }
 
     pub(super) fn word(&self, id: u32) -> &Word {
         &self.words[id as usize]
     }
+}
+
+/// As much of `text` as is read.
+pub(super) fn start(text: &str) -> &str {
+    &text[..text.floor_char_boundary(MAX_TEXT_BYTES)]
 }
 
 /// A sparse vector that is filled and emptied many times over. Whatever is added must be positive.
