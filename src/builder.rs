@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use jiff::tz::TimeZone;
 use room_agents::{AnswerFile, Claude, Codex, Command, Launch, TranscribeCommand};
+use room_core::answers::Base;
 use room_core::bot::Account;
-use room_core::port::{Engine, Store, Tool, Transcriber};
+use room_core::port::{Embedder, Engine, Store, Tool, Transcriber};
 use room_core::settings::{self, EngineKind, Sources};
 use room_core::{ParticipantId, Settings, spelling};
 use room_runtime::{Agent, Ports, RoomHandle};
@@ -18,6 +19,7 @@ use room_telegram::Bot;
 
 use crate::Error;
 use crate::folder::Folder;
+use crate::model::SentenceModel;
 
 pub struct Builder {
     pub(crate) folder: Folder,
@@ -25,6 +27,8 @@ pub struct Builder {
     pub(crate) agents_folder: PathBuf,
     pub(crate) settings: Settings,
     pub(crate) answers: AnswerFile,
+    /// Loaded when it is first needed.
+    model: OnceLock<Arc<SentenceModel>>,
     /// For tracing a mistake to its line.
     sources: Sources,
     environment: Environment,
@@ -42,6 +46,7 @@ impl Builder {
         Self {
             tools: room_agents::tools::built_in(answers.clone()),
             answers,
+            model: OnceLock::new(),
             agents_folder: folder.data("agents"),
             folder,
             settings,
@@ -90,9 +95,7 @@ impl Builder {
     pub async fn start(mut self) -> Result<RoomHandle, Error> {
         let agents = self.agents()?;
         self.settings.route_to_installed(|id| agents[id].engine.installed().is_ok());
-        if self.settings.uses_answers() {
-            self.answers.base().map_err(|problem| self.sources.blame(&["answers", "path"], problem))?;
-        }
+        self.warm_up()?;
         let transcriber = self.transcriber()?;
         self.folder.prepare()?;
         let store = match self.store {
@@ -101,6 +104,37 @@ impl Builder {
         };
         let ports = Ports { store, agents, transcriber, answers: Some(Arc::new(self.answers)) };
         Ok(RoomHandle::start(self.settings, ports).await?)
+    }
+
+    /// The slow part of a first start: it may download a model, and index the answer base. It blocks.
+    pub(crate) fn warm_up(&self) -> Result<(), Error> {
+        if self.settings.uses_answers() { self.answer_base().map(drop) } else { self.model().map(drop) }
+    }
+
+    pub(crate) fn answer_base(&self) -> Result<Arc<Base>, Error> {
+        if !self.answers.has_embedder()
+            && let Some(embedder) = self.embedder("answers")?
+        {
+            self.answers.use_embedder(embedder);
+        }
+        Ok(self.answers.base().map_err(|problem| self.sources.blame(&["answers", "path"], problem))?)
+    }
+
+    /// The room's one sentence model, if it has any, with a cache of vectors for the index called `index`.
+    pub(crate) fn embedder(&self, index: &str) -> Result<Option<Arc<dyn Embedder>>, Error> {
+        let Some(model) = self.model()? else { return Ok(None) };
+        self.folder.prepare()?;
+        Ok(Some(Arc::new(model.cached_in(self.folder.data(&format!("{index}.vectors"))))))
+    }
+
+    /// Writes nothing in the room's folder.
+    pub(crate) fn model(&self) -> Result<Option<Arc<SentenceModel>>, Error> {
+        if let (Some(name), None) = (&self.settings.answers.model, self.model.get()) {
+            let model = SentenceModel::load(name, self.folder.path());
+            let model = model.map_err(|problem| self.sources.blame(&["answers", "model"], problem))?;
+            self.model.get_or_init(|| Arc::new(model));
+        }
+        Ok(self.model.get().cloned())
     }
 
     /// The Telegram bot that the environment or `.env` describes, if there is a token. Run it beside the room.

@@ -22,7 +22,6 @@ pub(crate) async fn host(
     json: bool,
     ready: impl AsyncFnOnce(&RoomHandle) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let stop = room_sandbox::stop_signal()?;
     let folder = builder.folder.clone();
     // The store's lock is what keeps a second room out. This comes first so that it hears why, rather than
     // that its port is busy.
@@ -30,6 +29,9 @@ pub(crate) async fn host(
         return Err(Error::Running(url));
     }
     let bot = builder.bot()?;
+    // While Ctrl-C still ends the program at once.
+    builder.warm_up()?;
+    let stop = room_sandbox::stop_signal()?;
     let server = Server::bind(address).await?.with_password(builder.variable("ROOM_OWNER_PASSWORD")?);
     let room = builder.start().await?;
 

@@ -26,6 +26,7 @@ pub mod cli;
 pub mod demo;
 mod folder;
 mod host;
+mod model;
 
 pub use builder::Builder;
 pub use room_runtime::{RoomHandle, Seat};

@@ -7,7 +7,8 @@
 //! | [`Command`] | any program that reads a prompt and prints a reply |
 //! | [`Scripted`] | a closure |
 //!
-//! [`AnswerFile`] keeps the answer base, and [`TranscribeCommand`] turns voice notes into text.
+//! [`AnswerFile`] keeps the answer base, and [`TranscribeCommand`] turns voice notes into text. With the
+//! `embeddings` feature, `SentenceModel` lets the base be searched by meaning.
 
 mod answers;
 mod claude;
@@ -18,15 +19,21 @@ mod command_line;
 mod environment;
 mod failure;
 mod input;
+#[cfg(feature = "embeddings")]
+mod model;
 mod scripted;
 pub mod tools;
 mod transcribe;
 mod transcript;
+mod vectors;
 
 pub use answers::AnswerFile;
 pub use claude::Claude;
 pub use cli::{Cli, Launch};
 pub use codex::Codex;
 pub use command::Command;
+#[cfg(feature = "embeddings")]
+pub use model::SentenceModel;
 pub use scripted::Scripted;
 pub use transcribe::TranscribeCommand;
+pub use vectors::VectorCache;

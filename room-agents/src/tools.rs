@@ -82,7 +82,7 @@ impl Tool for Answers {
     }
 
     fn about(&self) -> &str {
-        "searches the team's answer base for its input, word by word. If the customer's words found nothing, try \
+        "searches the team's answer base for its input. If the customer's words found nothing, try \
          once with other words, or in the team's language."
     }
 

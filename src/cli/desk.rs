@@ -62,11 +62,12 @@ impl Answers {
     pub fn run(self, output: Output) -> Result<()> {
         let Action::Search { question } = self.action;
         let builder = Builder::load(Folder::here()?.path(), None)?;
-        let base = builder.answers.base().map_err(|cause| anyhow!(cause))?;
+        let base = builder.answer_base()?;
         if base.entries().is_empty() {
             let path = builder.settings.answers.path.display();
             return Err(anyhow!(
-                "{path} is missing, or has no entries. Write a heading for each, with its answer under it."
+                "{path} is missing, or has no entries. In Markdown, write a heading for each, with its answer under \
+                it. In CSV, write a row for each, under the header `question,answer`."
             ));
         }
         let is_many = question == ["-"];

@@ -9,7 +9,7 @@ use futures_util::future::join_all;
 use room_core::api::BotStatus;
 use room_core::budget::Tally;
 use room_core::port::{Failure, Prompt};
-use room_core::settings::Strangers;
+use room_core::settings::{Answers, Strangers};
 use room_core::turn::explain;
 use room_core::{ParticipantId, Settings};
 use room_runtime::Agent;
@@ -66,6 +66,7 @@ impl Doctor {
         });
         checks.extend(join_all(examined).await);
         checks.extend(settings.uses_answers().then(|| ("answers".into(), answers(&builder))));
+        checks.extend(settings.answers.model.as_ref().map(|name| ("model".into(), model(&builder, name))));
         let transcriber = builder.transcriber().map_err(|error| error.to_string()).transpose();
         checks
             .extend(transcriber.map(|found| ("voice".into(), found.map(|_| "its program is there".into()))));
@@ -123,12 +124,18 @@ impl Doctor {
 }
 
 fn answers(builder: &Builder) -> Result<String, String> {
-    let path = builder.settings.answers.path.display();
+    let Answers { path, model } = &builder.settings.answers;
+    let (path, by) = (path.display(), if model.is_some() { "words and meaning" } else { "words" });
+    // Read without the model, since indexing takes long and leaves a file.
     Ok(match builder.answers.base()?.entries().len() {
         0 => format!("{path} is missing or has no entries, so drafts have no facts to go by"),
-        1 => format!("1 entry in {path}"),
-        count => format!("{count} entries in {path}"),
+        1 => format!("1 entry in {path}, searched by {by}"),
+        count => format!("{count} entries in {path}, searched by {by}"),
     })
+}
+
+fn model(builder: &Builder, name: &str) -> Result<String, String> {
+    builder.model().map(|_| format!("{name} runs on this machine")).map_err(|error| error.to_string())
 }
 
 /// Only a bot that polls can find out that another program does too.

@@ -134,7 +134,8 @@ pub fn room_web() -> ExitCode {
 
 fn finish(command: Command, output: Output) -> ExitCode {
     let level = if matches!(command, Command::Doctor(_)) { LevelFilter::INFO } else { LevelFilter::WARN };
-    tracing_subscriber::fmt().with_max_level(level).with_writer(io::stderr).with_target(false).init();
+    let log = tracing_subscriber::fmt().with_max_level(level).with_writer(io::stderr);
+    log.with_target(false).with_ansi(false).init();
     let runtime = tokio::runtime::Runtime::new().map_err(Into::into);
     match runtime.and_then(|runtime| runtime.block_on(run(command, output))) {
         Ok(status) => status,

@@ -1,3 +1,4 @@
+mod answers;
 mod api;
 mod binary;
 mod cli;

@@ -1,28 +1,41 @@
-use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read, Write};
-use std::path::PathBuf;
+mod folder;
+mod part;
+
+use std::path::{PathBuf, is_separator};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use async_trait::async_trait;
-use room_core::answers::{Base, Entry, is_outline};
-use room_core::port::AnswerBase;
+use room_core::answers::{Base, Entry};
+use room_core::port::{AnswerBase, Embedder};
 
+use self::part::Part;
 use crate::cli::Stamp;
 
 const MAX_MEGABYTES: u64 = 50;
 const MAX_BYTES: u64 = MAX_MEGABYTES * 1_000_000;
 
-/// An answer base in a file that its owner may edit at any time. Clones share what was read.
+/// Where a folder gets its approved entries.
+const APPROVED: &str = "approved.md";
+
+/// An answer base that its owner may edit at any time: a Markdown file, a folder of them, or a CSV file. Clones share
+/// what was read.
 ///
-/// Its methods block. Their errors are whole sentences that name the file, but never its folder.
+/// Its methods block. Their errors are whole sentences that name the file, but never the folders above the base.
 #[derive(Clone)]
 pub struct AnswerFile {
     path: PathBuf,
     /// Also held while an entry is added, so that half of one is never read.
-    last_read: Arc<Mutex<Option<Reading>>>,
+    shared: Arc<Mutex<Shared>>,
+}
+
+#[derive(Default)]
+struct Shared {
+    embedder: Option<Arc<dyn Embedder>>,
+    last_read: Option<Reading>,
 }
 
 struct Reading {
+    parts: Vec<Part>,
     stamp: Stamp,
     base: Arc<Base>,
 }
@@ -30,26 +43,36 @@ struct Reading {
 impl AnswerFile {
     /// Touches no file.
     pub fn new(path: PathBuf) -> Self {
-        Self { path, last_read: Arc::default() }
+        Self { path, shared: Arc::default() }
     }
 
-    /// What the file holds now. A missing file is an empty base.
+    /// From now on it is searched by meaning too, and so are its clones.
+    pub fn use_embedder(&self, embedder: Arc<dyn Embedder>) {
+        *self.lock() = Shared { embedder: Some(embedder), last_read: None };
+    }
+
+    pub fn has_embedder(&self) -> bool {
+        self.lock().embedder.is_some()
+    }
+
+    /// What it holds now. A missing file is an empty base.
     pub fn base(&self) -> Result<Arc<Base>, String> {
-        let mut last_read = self.lock();
+        let mut shared = self.lock();
+        let parts = self.parts()?;
         // Taken first, so that an edit during the reading shows as a change next time.
-        let stamp = Stamp::of([self.path.clone()]);
-        if let Some(reading) = last_read.as_ref().filter(|reading| reading.stamp == stamp) {
-            return Ok(reading.base.clone());
+        let stamp = Stamp::of(parts.iter().map(|part| part.path.clone()));
+        if let Some(last) =
+            shared.last_read.as_ref().filter(|last| last.parts == parts && last.stamp == stamp)
+        {
+            return Ok(last.base.clone());
         }
-        let text = self.text()?;
-        let base = Arc::new(Base::parse(&text));
-        if base.entries().is_empty() && !is_outline(&text) {
-            return Err(self.problem(
-                "has no entries. Write each as a Markdown heading, such as `## Opening hours`, with its answer \
-                below it. Lines that start with `Q:` are example questions.",
-            ));
-        }
-        *last_read = Some(Reading { stamp, base: base.clone() });
+        let entries = parts.iter().map(Part::entries).collect::<Result<Vec<_>, _>>()?;
+        let entries = entries.into_iter().flatten().collect();
+        let base = Arc::new(match shared.embedder.clone() {
+            Some(embedder) => Base::with_embedder(entries, embedder)?,
+            None => Base::new(entries),
+        });
+        shared.last_read = Some(Reading { parts, stamp, base: base.clone() });
         Ok(base)
     }
 
@@ -59,70 +82,42 @@ impl AnswerFile {
             return Err("An entry needs an answer. Write it below the heading.".into());
         }
         let _adding = self.lock();
-        let text = self.text()?;
-        let addition = entry.addition_to(&text);
-        if (text.len() + addition.len()) as u64 > MAX_BYTES {
-            return Err(
-                self.problem(&format!("would pass the limit of {MAX_MEGABYTES} MB. Remove some entries."))
-            );
+        let parts = self.parts()?;
+        let is_folder = self.path.is_dir() || self.path.to_string_lossy().ends_with(is_separator);
+        let target = if is_folder { Part::new(&self.path, self.path.join(APPROVED)) } else { self.whole() };
+        for other in parts.iter().filter(|part| **part != target) {
+            if other.addition(entry)?.is_empty() {
+                return Ok(());
+            }
+        }
+        let addition = target.addition(entry)?;
+        if size(&parts) + addition.len() as u64 > MAX_BYTES {
+            return Err(self.too_large("would pass"));
         }
         // Even with nothing to add: the attempt that wrote it may have been cut off before it reached the disk.
-        self.append(&addition).map_err(|error| self.failed("written", &error))
+        target.append(&addition)
     }
 
-    fn text(&self) -> Result<String, String> {
-        let data = match self.path.metadata() {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(String::new()),
-            data => data.map_err(|error| self.failed("read", &error))?,
-        };
-        if !data.is_file() {
-            return Err(self.problem("is not a file. Give the path of a Markdown file."));
-        }
-        if data.len() > MAX_BYTES {
-            return Err(
-                self.problem(&format!("is over the limit of {MAX_MEGABYTES} MB. Remove some entries."))
-            );
-        }
-        let mut bytes = Vec::new();
-        let read = File::open(&self.path).and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes));
-        read.map_err(|error| self.failed("read", &error))?;
-        // Without its byte order mark, UTF-16 can pass for UTF-8 with a zero beside each letter.
-        if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, _, ..] | [_, 0, ..] = bytes[..] {
-            return Err(self.problem("is in UTF-16. Save it as UTF-8."));
-        }
-        String::from_utf8(bytes).map_err(|error| {
-            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-            let line = valid.split(|byte| *byte == b'\n').count();
-            self.problem(&format!("is not UTF-8 on line {line}. Save it as UTF-8."))
-        })
+    fn parts(&self) -> Result<Vec<Part>, String> {
+        let parts = if self.path.is_dir() { folder::parts(&self.path)? } else { vec![self.whole()] };
+        if size(&parts) > MAX_BYTES { Err(self.too_large("is over")) } else { Ok(parts) }
     }
 
-    /// Not a rewrite, which could undo an edit that the owner saves meanwhile, and would replace a link.
-    fn append(&self, addition: &str) -> io::Result<()> {
-        let path = std::path::absolute(&self.path)?;
-        let folder = path.parent().unwrap_or(&path);
-        fs::create_dir_all(folder)?;
-        let mut file = File::options().append(true).create(true).open(&path)?;
-        let length = file.metadata()?.len();
-        // Half an answer, left by a full disk, would be given out as a whole one.
-        file.write_all(addition.as_bytes()).inspect_err(|_| drop(file.set_len(length)))?;
-        file.sync_all()?;
-        // A new file's name is stored with its folder, which not every system lets one open.
-        File::open(folder).map_or(Ok(()), |folder| folder.sync_all())
+    fn whole(&self) -> Part {
+        Part::new(&self.path, self.path.clone())
     }
 
-    fn lock(&self) -> MutexGuard<'_, Option<Reading>> {
-        self.last_read.lock().unwrap_or_else(PoisonError::into_inner)
+    fn too_large(&self, verb: &str) -> String {
+        self.whole().problem(&format!("{verb} the limit of {MAX_MEGABYTES} MB. Remove some entries."))
     }
 
-    fn failed(&self, done: &str, error: &io::Error) -> String {
-        self.problem(&format!("could not be {done} ({}). Check its permissions and the disk.", error.kind()))
+    fn lock(&self) -> MutexGuard<'_, Shared> {
+        self.shared.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
 
-    fn problem(&self, problem: &str) -> String {
-        let name = self.path.file_name().map_or("The answer base".into(), |name| name.to_string_lossy());
-        format!("{name} {problem}")
-    }
+fn size(parts: &[Part]) -> u64 {
+    parts.iter().map(Part::size).sum()
 }
 
 #[async_trait]

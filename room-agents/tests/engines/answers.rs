@@ -1,5 +1,6 @@
 use std::fs;
-use std::path::PathBuf;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use room_agents::AnswerFile;
@@ -49,9 +50,6 @@ fn a_file_that_cannot_be_used_is_refused_by_name_and_left_alone() {
     }
     fs::File::create(&path).unwrap().set_len(50_000_001).unwrap();
     assert_eq!(file.base().unwrap_err(), "answers.md is over the limit of 50 MB. Remove some entries.");
-    fs::remove_file(&path).unwrap();
-    fs::create_dir(&path).unwrap();
-    assert_eq!(file.base().unwrap_err(), "answers.md is not a file. Give the path of a Markdown file.");
 }
 
 #[test]
@@ -115,4 +113,90 @@ fn an_entry_that_could_not_be_read_back_is_not_added() {
     fs::write(&path, "text").unwrap();
     fs::File::options().write(true).open(&path).unwrap().set_len(49_999_990).unwrap();
     assert!(file.add(&entry("New")).unwrap_err().contains("would pass the limit of 50 MB"));
+}
+
+fn write(folder: &Path, name: &str, text: impl AsRef<[u8]>) {
+    let path = folder.join(name);
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(path, text).unwrap();
+}
+
+#[test]
+fn a_folder_is_its_markdown_files_and_follows_their_changes() {
+    let scratch = TempDir::new().unwrap();
+    let help = scratch.path().join("help");
+    for name in [
+        "b.md",
+        "a/deep/c.MD",
+        ".draft.md",
+        ".git/d.md",
+        "~$b.md",
+        "notes.txt",
+        "../beside.md",
+        "../far/e.md",
+    ] {
+        write(&help, name, format!("# {name}\nText"));
+    }
+    for (link, to) in [
+        ("a/loop", ".."),
+        ("up", ".."),
+        ("self.md", "self.md"),
+        ("gone.md", "none"),
+        ("twin.md", "b.md"),
+        ("z", "../far"),
+    ] {
+        symlink(to, help.join(link)).unwrap();
+    }
+    let file = AnswerFile::new(help.clone());
+    assert_eq!(headings(&file), ["a/deep/c.MD", "b.md", "../far/e.md"]);
+    assert!(Arc::ptr_eq(&file.base().unwrap(), &file.base().unwrap()));
+
+    // Neither its size nor its time changes.
+    fs::rename(help.join("a"), help.join("c")).unwrap();
+    assert_eq!(headings(&file), ["b.md", "a/deep/c.MD", "../far/e.md"]);
+    write(&help, "c/deep/c.MD", "# Edited\nText");
+    write(&help, "d.markdown", "# Added\nText");
+    fs::remove_file(help.join("b.md")).unwrap();
+    assert_eq!(headings(&file), ["Edited", "Added", "../far/e.md"]);
+
+    write(&help, "c/old.md", b"# Caf\xe9");
+    assert_eq!(file.base().unwrap_err(), "help/c/old.md is not UTF-8 on line 1. Save it as UTF-8.");
+    for name in ["c/old.md", "d.markdown"] {
+        fs::File::create(help.join(name)).unwrap().set_len(25_000_000).unwrap();
+    }
+    assert_eq!(file.base().unwrap_err(), "help is over the limit of 50 MB. Remove some entries.");
+}
+
+#[test]
+fn a_folder_gets_new_entries_in_a_file_of_their_own_unless_another_has_them() {
+    let scratch = TempDir::new().unwrap();
+    let file = AnswerFile::new(scratch.path().join("help/"));
+    file.add(&entry("First")).unwrap();
+    write(scratch.path(), "help/mine.md", entry("Mine").markdown());
+    ["Mine", "Second", "First"].into_iter().for_each(|heading| file.add(&entry(heading)).unwrap());
+    assert_eq!(headings(&file), ["First", "Second", "Mine"]);
+    assert!(scratch.path().join("help/approved.md").exists());
+}
+
+#[test]
+fn a_sheet_is_known_by_its_name_and_told_how_to_be_saved() {
+    let scratch = TempDir::new().unwrap();
+    let sheet = |name: &str, bytes: &[u8]| {
+        write(scratch.path(), name, bytes);
+        AnswerFile::new(scratch.path().join(name))
+    };
+    for (name, bytes) in [("FAQ.CSV", b"When?;At 9"), ("faq.tsv", b"When?\tAt 9")] {
+        let file = sheet(name, bytes);
+        file.add(&entry("Why?")).unwrap();
+        assert_eq!(headings(&file), ["When?", "Why?"]);
+    }
+    for (name, bytes, error) in [
+        ("a.csv", &b"q,a\nCaf\xe9?,No"[..], "a.csv is not UTF-8 on line 2. Save it as CSV UTF-8."),
+        ("b.csv", b"\xff\xfeq\0,\0a\0", "b.csv is in UTF-16. Save it as CSV UTF-8."),
+        ("c.csv", b"q,a\nWhen?", "c.csv has no answer on line 2. Fill it in, or remove the row."),
+        ("d.xlsx", b"PK", "d.xlsx is a workbook. Save it as CSV UTF-8, and give that file's path."),
+    ] {
+        let file = sheet(name, bytes);
+        assert_eq!([file.base().unwrap_err(), file.add(&entry("New")).unwrap_err()], [error; 2]);
+    }
 }

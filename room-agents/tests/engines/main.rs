@@ -10,3 +10,4 @@ mod rig;
 mod scripted;
 mod transcribe;
 mod turns;
+mod vectors;
