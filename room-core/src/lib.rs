@@ -40,6 +40,7 @@ mod room;
 pub mod search;
 pub mod settings;
 pub mod spelling;
+pub mod story;
 mod text;
 pub mod topic;
 pub mod turn;

@@ -59,7 +59,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         ("other, dev", other),
         ("channel-two, dev", two),
         ("team, dev", team),
-        ("team, held out", held_out),
+        ("team, whole", held_out),
     ];
     for (name, logs) in splits {
         println!("{name:17}{:40}{}", score(&logs, &fair).to_string(), score(&logs, &shipped));

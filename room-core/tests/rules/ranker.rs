@@ -1,4 +1,5 @@
-//! The topic ranker with its trained weights. The conversations are model-labelled, and not among its training data.
+//! The topic ranker with its trained weights. The conversations are model-labelled. They are not among its training
+//! data, but were looked at while it was tuned: they guard against regressions, and measure nothing.
 
 use jiff::Timestamp;
 use proptest::prelude::*;
@@ -113,6 +114,16 @@ fn a_long_talk_is_one_topic_until_the_subject_changes() {
 }
 
 #[test]
+fn calling_the_same_agent_joins_no_subjects() {
+    for agent in ["@claude", "@codex"] {
+        let turns = ENGLISH.map(|(topic, text, reply)| {
+            (topic, &*text.replace("@claude", agent).replace("@codex", agent).leak(), reply)
+        });
+        check(&turns, 30, HOUR, |written| Some(written));
+    }
+}
+
+#[test]
 fn an_agents_words_tell_what_its_topic_is_about() {
     let turns = [
         ('a', "@claude pick a codename for the autumn project", "Kingfisher, or else Marmalade."),
@@ -200,18 +211,6 @@ proptest! {
             prop_assert!(ranker.choose(&message).is_none_or(|topic| known.contains(&topic)));
             ranker.learn(&message, TopicId(*topic));
             known.push(TopicId(*topic));
-        }
-    }
-
-    #[test]
-    fn calling_an_agent_changes_nothing_that_the_network_sees(history in histories()) {
-        let (mut plain, mut calling) = (Ranker::default(), Ranker::default());
-        for (second, author, _, text, topic) in history.iter().filter(|(_, author, ..)| *author != "claude") {
-            let called = format!("@{} {text}", ["claude", "codex"][*topic as usize % 2]);
-            let (bare, called) = (message(*second, author, text), message(*second, author, &called));
-            prop_assert_eq!(plain.choices(&bare), calling.choices(&called));
-            plain.learn(&bare, TopicId(*topic));
-            calling.learn(&called, TopicId(*topic));
         }
     }
 }
