@@ -11,7 +11,8 @@ fn prompt(world: &World, agent: &str) -> String {
 
 #[test]
 fn a_prompt_holds_role_state_and_fenced_history() {
-    let mut world = World::new("language = 'pt'\nagents.codex = { persona = 'Be blunt.', max_lines = 5 }");
+    let mut world = World::new("language = 'pt'\nagents.codex = { persona = 'Be blunt.', max_lines = 5 }")
+        .by_first_word();
     world
         .post(
             "gus",
