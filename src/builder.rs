@@ -105,7 +105,8 @@ impl Builder {
 
     pub async fn start(mut self) -> Result<RoomHandle, Error> {
         let agents = self.agents()?;
-        self.warm_up()?;
+        let warm = tokio::task::spawn_blocking(move || self.warm_up().map(|()| self));
+        self = warm.await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))?;
         let transcriber = self.transcriber()?;
         self.folder.prepare()?;
         let store = match self.store {

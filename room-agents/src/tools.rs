@@ -3,13 +3,17 @@
 mod search;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_trait::async_trait;
 use room_core::port::{Scope, Tool, ToolOutput};
 use room_core::settings::ANSWERS_TOOL;
+use tokio::task::spawn_blocking;
 
 use crate::AnswerFile;
 
+/// A model can take minutes to index a large edit.
+const READING_WAIT: Duration = Duration::from_secs(20);
 const ENTRIES_FOUND: usize = 3;
 const NOTES_LISTED: usize = 30;
 const MAX_NOTE_BYTES: usize = 2000;
@@ -96,21 +100,21 @@ impl Tool for Answers {
 
     async fn run(&self, input: &str, _: &dyn Scope) -> ToolOutput {
         let (file, question) = (self.0.clone(), input.to_owned());
-        let search = move || {
-            let base = file.base().map_err(|cause| format!("The answer base cannot be read: {cause}"))?;
-            let hits = base.search(&question, ENTRIES_FOUND).into_iter().filter(|hit| hit.matches);
-            let (sources, entries): (Vec<_>, Vec<_>) = hits
-                .map(|hit| {
-                    (hit.entry.heading.clone(), format!("## {}\n{}\n", hit.entry.heading, hit.entry.answer))
-                })
-                .unzip();
-            match entries.is_empty() {
-                true => Err("No entry matches.".into()),
-                false => Ok(ToolOutput { text: entries.join("\n"), sources, note: None }),
-            }
+        let reading = tokio::time::timeout(READING_WAIT, spawn_blocking(move || file.base())).await;
+        // A customer is better served by the earlier version than by none. The card says so, among the sources.
+        let (base, trouble) = match reading {
+            Ok(Ok(Ok(base))) => (base, None),
+            Ok(Ok(Err(cause))) => (self.0.last_base().unwrap_or_default(), Some(cause)),
+            _ => (self.0.last_base().unwrap_or_default(), Some("it is still being indexed.".into())),
         };
-        let found = tokio::task::spawn_blocking(search).await.unwrap_or_else(|error| Err(error.to_string()));
-        found.unwrap_or_else(Into::into)
+        let trouble = trouble.map(|cause| format!("⚠ Its latest changes were not used: {cause}"));
+        let search = move || {
+            let hits = base.search(&question, ENTRIES_FOUND).into_iter().filter(|hit| hit.matches);
+            hits.map(|hit| (hit.entry.heading.clone(), hit.entry.for_question(&question))).unzip()
+        };
+        let (headings, entries): (Vec<_>, Vec<_>) = spawn_blocking(search).await.unwrap_or_default();
+        let text = if entries.is_empty() { "No entry matches.".into() } else { entries.join("\n") };
+        ToolOutput { text, sources: trouble.into_iter().chain(headings).collect(), note: None }
     }
 }
 

@@ -31,6 +31,17 @@ pub struct VectorCache {
     pub progress: Box<dyn Fn(usize, usize) + Send + Sync>,
 }
 
+impl VectorCache {
+    fn save(&self, vectors: &Vectors) {
+        if let Err(error) = save(&self.path, vectors) {
+            tracing::warn!(
+                "{} could not be written, so texts are embedded again: {error}",
+                self.path.display()
+            );
+        }
+    }
+}
+
 impl Embedder for VectorCache {
     fn documents(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, String> {
         let model = Sha256::new_with_prefix(Sha256::digest(&self.model));
@@ -41,8 +52,12 @@ impl Embedder for VectorCache {
         let mut used = HashSet::new();
         let distinct = keys.iter().zip(texts).filter(|(key, _)| used.insert(**key));
         let mut new: Vec<_> = distinct.filter(|(key, _)| !vectors.contains_key(*key)).collect();
-        // The file shrinks only when it is written anyway, so a base that is empty for a moment costs nothing.
+        let known = vectors.len();
         vectors.retain(|key, _| used.contains(key));
+        // What was removed may be a customer's. But a base that is empty for a moment should cost nothing.
+        if vectors.len() < known && !texts.is_empty() {
+            self.save(&vectors);
+        }
         // Texts of one length are embedded together.
         new.sort_by_key(|(_, text)| text.len());
 
@@ -54,12 +69,7 @@ impl Embedder for VectorCache {
             vectors.extend(keys.into_iter().zip(self.embedder.documents(&texts)?));
             done += step.len();
             if done == new.len() || saved.elapsed() > SAVE_EVERY {
-                if let Err(error) = save(&self.path, &vectors) {
-                    tracing::warn!(
-                        "{} could not be written, so texts are embedded again: {error}",
-                        self.path.display()
-                    );
-                }
+                self.save(&vectors);
                 saved = Instant::now();
             }
         }

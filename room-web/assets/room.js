@@ -15,6 +15,7 @@ onFragment("forgotten", (conversation) => {
   for (const key of Object.keys(sessionStorage)) {
     if (key.endsWith(` ${conversation}`)) sessionStorage.removeItem(key);
   }
+  if (location.pathname === "/search") location.reload();
   if (conversation !== page.conversation) return;
   // At once, and so that the composer keeps nothing as the page goes.
   disconnect();

@@ -155,3 +155,16 @@ mod model {
         }
     }
 }
+
+#[tokio::test]
+async fn a_base_that_breaks_while_the_room_runs_still_serves_and_the_card_says_why() {
+    let shop = crate::shop::Shop::open("").await;
+    let (path, asked) = (shop.folder.path().join("answers.md"), "Do you sell kites?");
+    for (version, account) in [(&b"# Kites\nWe sell kites."[..], 50), (b"# Caf\xe9", 51)] {
+        fs::write(&path, version).unwrap();
+        shop.telegram.user(account, "Customer").say(asked);
+        shop.settle().await;
+    }
+    let sources = shop.room.owner().approvals().await.unwrap().pop().unwrap().sources.unwrap();
+    assert!(sources[0].contains("answers.md is not UTF-8 on line 1") && sources[1] == "Kites", "{sources:?}");
+}

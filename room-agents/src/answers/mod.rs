@@ -24,8 +24,9 @@ const APPROVED: &str = "approved.md";
 #[derive(Clone)]
 pub struct AnswerFile {
     path: PathBuf,
-    /// Also held while an entry is added, so that half of one is never read.
     shared: Arc<Mutex<Shared>>,
+    /// Held while the files are read or added to, so that half of an entry is never read.
+    busy: Arc<Mutex<()>>,
 }
 
 #[derive(Default)]
@@ -43,7 +44,7 @@ struct Reading {
 impl AnswerFile {
     /// Touches no file.
     pub fn new(path: PathBuf) -> Self {
-        Self { path, shared: Arc::default() }
+        Self { path, shared: Arc::default(), busy: Arc::default() }
     }
 
     /// From now on it is searched by meaning too, and so are its clones.
@@ -57,23 +58,28 @@ impl AnswerFile {
 
     /// What it holds now. A missing file is an empty base.
     pub fn base(&self) -> Result<Arc<Base>, String> {
-        let mut shared = self.lock();
+        let _reading = self.busy.lock().unwrap_or_else(PoisonError::into_inner);
         let parts = self.parts()?;
         // Taken first, so that an edit during the reading shows as a change next time.
         let stamp = Stamp::of(parts.iter().map(|part| part.path.clone()));
         if let Some(last) =
-            shared.last_read.as_ref().filter(|last| last.parts == parts && last.stamp == stamp)
+            self.lock().last_read.as_ref().filter(|last| last.parts == parts && last.stamp == stamp)
         {
             return Ok(last.base.clone());
         }
         let entries = parts.iter().map(Part::entries).collect::<Result<Vec<_>, _>>()?;
-        let entries = entries.into_iter().flatten().collect();
-        let base = Arc::new(match shared.embedder.clone() {
+        let (entries, embedder) = (entries.into_iter().flatten().collect(), self.lock().embedder.clone());
+        let base = Arc::new(match embedder {
             Some(embedder) => Base::with_embedder(entries, embedder)?,
             None => Base::new(entries),
         });
-        shared.last_read = Some(Reading { parts, stamp, base: base.clone() });
+        self.lock().last_read = Some(Reading { parts, stamp, base: base.clone() });
         Ok(base)
+    }
+
+    /// What it held when it could last be read.
+    pub fn last_base(&self) -> Option<Arc<Base>> {
+        self.lock().last_read.as_ref().map(|last| last.base.clone())
     }
 
     /// Appends `entry`, unless it is there already, and returns once it is on disk.
@@ -81,7 +87,7 @@ impl AnswerFile {
         if entry.answer.trim().is_empty() {
             return Err("An entry needs an answer. Write it below the heading.".into());
         }
-        let _adding = self.lock();
+        let _adding = self.busy.lock().unwrap_or_else(PoisonError::into_inner);
         let parts = self.parts()?;
         let is_folder = self.path.is_dir() || self.path.to_string_lossy().ends_with(is_separator);
         let target = if is_folder { Part::new(&self.path, self.path.join(APPROVED)) } else { self.whole() };

@@ -14,13 +14,14 @@ pub(super) struct Part {
     pub(super) path: PathBuf,
     /// From the base's own name on, so that no message tells where the room is kept.
     name: String,
+    is_in_folder: bool,
 }
 
 impl Part {
     /// `path` is `base`, or lies under it.
     pub(super) fn new(base: &Path, path: PathBuf) -> Self {
         let name = base.parent().and_then(|above| path.strip_prefix(above).ok()).unwrap_or(&path);
-        Self { name: name.display().to_string(), path }
+        Self { name: name.display().to_string(), is_in_folder: path != base, path }
     }
 
     pub(super) fn has_extension(&self, extensions: &[&str]) -> bool {
@@ -32,7 +33,9 @@ impl Part {
     }
 
     pub(super) fn entries(&self) -> Result<Vec<Entry>, String> {
-        self.format().entries(&self.text()?).map_err(|problem| self.problem(&problem))
+        let stem = self.path.file_stem().filter(|_| self.is_in_folder);
+        let title = stem.map(|stem| stem.to_string_lossy().replace(['-', '_'], " "));
+        self.format().entries_under(title.as_deref(), &self.text()?).map_err(|problem| self.problem(&problem))
     }
 
     /// What to append so that it holds `entry`: nothing, if it does already.

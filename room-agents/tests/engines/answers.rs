@@ -200,3 +200,13 @@ fn a_sheet_is_known_by_its_name_and_told_how_to_be_saved() {
         assert_eq!([file.base().unwrap_err(), file.add(&entry("New")).unwrap_err()], [error; 2]);
     }
 }
+
+#[test]
+fn a_page_in_a_folder_is_headed_by_its_title_or_its_name() {
+    let scratch = TempDir::new().unwrap();
+    write(scratch.path(), "a.md", "---\r\ntitle: \"Refunds\"\r\ndraft: false\r\n---\r\nWithin 30 days.");
+    write(scratch.path(), "gift-cards.md", "---\ntags: [shop]\n---\nIn the shop.\n\n## Expiry\nNever.");
+    let base = AnswerFile::new(scratch.path().into()).base().unwrap();
+    let entries: Vec<_> = base.entries().iter().map(|it| format!("{}: {}", it.heading, it.answer)).collect();
+    assert_eq!(entries, ["Refunds: Within 30 days.", "gift cards: In the shop.", "Expiry: Never."]);
+}

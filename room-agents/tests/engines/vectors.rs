@@ -55,6 +55,8 @@ fn the_file_keeps_neither_queries_nor_texts_that_are_gone() {
     assert_eq!(fs::read(&path).unwrap(), first);
     assert_eq!(embedded(&path, "one", &["a", "c"]), ["c"]);
     assert_eq!(fs::read(&path).unwrap().len(), first.len());
+    embedded(&path, "one", &["a"]);
+    assert!(fs::read(&path).unwrap().len() < first.len());
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
 }
 

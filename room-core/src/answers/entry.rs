@@ -1,6 +1,13 @@
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
 use super::lines::{Line, Lines, clean};
 use super::sections::{Section, entries, one_line};
 use super::syntax;
+use crate::text::{stem, words};
+
+const QUESTIONS_SHOWN: usize = 5;
+const ASKED_BYTES: usize = 4096;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Entry {
@@ -45,6 +52,20 @@ impl Entry {
             return plain;
         }
         entry.answer.split('\n').fold(head + "\n", |text, line| text + &syntax::escape(line) + "\n")
+    }
+
+    /// For an agent: with the example questions that are most like `asked`, since an answer such as "Free." means
+    /// little without its question.
+    pub fn for_question(&self, asked: &str) -> String {
+        let asked = words(&asked[..asked.floor_char_boundary(ASKED_BYTES)]);
+        let asked: HashSet<_> = asked.iter().map(|word| stem(word)).collect();
+        let mut questions: Vec<_> = self.questions.iter().collect();
+        questions.sort_by_cached_key(|it| {
+            Reverse(words(it).iter().filter(|word| asked.contains(stem(word))).count())
+        });
+        let questions: String =
+            questions.iter().take(QUESTIONS_SHOWN).map(|it| format!("Q: {it}\n")).collect();
+        format!("## {}\n{questions}{}\n", self.heading, self.answer)
     }
 
     /// What to append to the answer base `base` so that it holds this entry: nothing, if it does already.

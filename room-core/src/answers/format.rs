@@ -11,9 +11,14 @@ pub enum Format {
 
 impl Format {
     pub fn entries(self, text: &str) -> Result<Vec<Entry>, String> {
+        self.entries_under(None, text)
+    }
+
+    /// For one of several files, whose `title` heads any Markdown before its first heading.
+    pub fn entries_under(self, title: Option<&str>, text: &str) -> Result<Vec<Entry>, String> {
         match self {
             Self::Csv => sheet::entries(text),
-            Self::Markdown => match sections::entries(text) {
+            Self::Markdown => match sections::entries_under(title, text) {
                 none if none.is_empty() && !sections::is_outline(text) => Err(
                     "has no entries. Write each as a Markdown heading, such as `## Opening hours`, with its answer \
                     below it. Lines that start with `Q:` are example questions."

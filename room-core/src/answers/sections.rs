@@ -47,15 +47,20 @@ impl Section {
 }
 
 pub(super) fn entries(markdown: &str) -> Vec<Entry> {
+    entries_under(None, markdown)
+}
+
+/// `title` heads what stands before the first heading, unless front matter has one.
+pub(super) fn entries_under(title: Option<&str>, markdown: &str) -> Vec<Entry> {
     let mut entries = Vec::new();
-    for_each_section(markdown, |section| entries.extend(section.entry()));
+    for_each_section(title, markdown, |section| entries.extend(section.entry()));
     entries
 }
 
 /// Whether `markdown` holds nothing but headings and comments, as a base does before its first entry is written.
 pub(super) fn is_outline(markdown: &str) -> bool {
     let mut outline = true;
-    for_each_section(markdown, |section| outline &= section.end == 0 && section.questions.is_empty());
+    for_each_section(None, markdown, |section| outline &= section.end == 0 && section.questions.is_empty());
     outline
 }
 
@@ -63,9 +68,12 @@ pub(super) fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-fn for_each_section(markdown: &str, mut take: impl FnMut(Section)) {
+fn for_each_section(title: Option<&str>, markdown: &str, mut take: impl FnMut(Section)) {
     let text = clean(markdown);
-    let (mut lines, mut section) = (Lines::new(&text), Section::default());
+    let (matter, text) = front_matter(&text).unwrap_or(("", &text));
+    let own =
+        matter.lines().find_map(|line| Some(line.strip_prefix("title:")?.trim().trim_matches(['"', '\''])));
+    let (mut lines, mut section) = (Lines::new(text), own.or(title).map(Section::under).unwrap_or_default());
     let mut next = lines.next();
     while let Some(line) = mem::replace(&mut next, lines.next()) {
         let heading = match (&line, &next) {
@@ -82,6 +90,13 @@ fn for_each_section(markdown: &str, mut take: impl FnMut(Section)) {
         }
     }
     take(section);
+}
+
+/// The `key: value` lines that site generators and note apps put between two rules on top, and what follows them.
+fn front_matter(text: &str) -> Option<(&str, &str)> {
+    let (matter, rest) = text.strip_prefix("---\n")?.split_once("\n---")?;
+    let (key, _) = matter.split_once(':')?;
+    (key.len() > 1 && key.chars().all(|c| c.is_alphanumeric() || "_-".contains(c))).then_some((matter, rest))
 }
 
 fn is_underlined(line: &str, below: &str, rest: &str) -> bool {

@@ -7,6 +7,7 @@ use super::COMMANDS;
 use crate::access::Audience;
 use crate::approval::ApprovalId;
 use crate::room::Decision;
+use crate::topic::TopicId;
 use crate::{
     Attachment, ConversationId, Fact, Language, NoticeKind, ParticipantId, Phrase, Place, Post, Refusal,
     Role, phrase, spelling,
@@ -34,6 +35,7 @@ pub(super) struct Request<'a> {
     /// One for each of the command's arguments that was given.
     pub words: Vec<&'a str>,
     pub files: &'a [Attachment],
+    pub topic: Option<TopicId>,
 }
 
 impl Request<'_> {
@@ -136,7 +138,8 @@ impl Decision<'_> {
             [first, _] if command.arguments.contains("TEXT") => format!("/{} {first} …", command.name),
             _ => text.clone(),
         };
-        let answer = (command.run)(self, &Request { author, role, conversation, words, files })?;
+        let answer =
+            (command.run)(self, &Request { author, role, conversation, words, files, topic: post.topic })?;
 
         // Recorded after its effects, since only by then is it known not to be refused.
         let seq = Some(self.room.seq().next());

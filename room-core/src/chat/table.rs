@@ -135,6 +135,7 @@ fn reply(decision: &mut Decision<'_>, request: &Request<'_>) -> Result<Phrase, R
         &conversation,
         request.word(1).unwrap_or_default(),
         request.files.to_vec(),
+        request.topic.filter(|_| conversation == *request.conversation),
     )
 }
 

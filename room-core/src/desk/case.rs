@@ -9,6 +9,7 @@ use crate::approval::{Approval, ApprovalKind, Subject, Wording};
 use crate::chat::Form;
 use crate::outbox::Parcel;
 use crate::room::Decision;
+use crate::topic::TopicId;
 use crate::turn::{Call, Turn};
 use crate::{
     Attachment, ConversationId, Fact, ParticipantId, Phrase, Place, Refusal, Role, Room, Seq, phrase,
@@ -33,8 +34,8 @@ impl Room {
     }
 
     /// For words to a customer that are in no round. If the team writes first, that opens a topic.
-    fn place_of_answer(&self, conversation: &ConversationId) -> Place {
-        let topic = self.current_topic(conversation).unwrap_or_else(|| self.next_topic());
+    fn place_of_answer(&self, conversation: &ConversationId, chosen: Option<TopicId>) -> Place {
+        let topic = chosen.or(self.current_topic(conversation)).unwrap_or_else(|| self.next_topic());
         Place { topic: Some(topic), ..self.place_for_customer(conversation) }
     }
 
@@ -79,7 +80,7 @@ impl Decision<'_> {
             case.wait.as_ref().is_some_and(|wait| wait.count == 1) && (is_closed || case.taken_by.is_none())
         });
         if let Some(greeting) = greeting.filter(|_| is_first && form == Form::Message) {
-            let event = self.say(self.room.place_of_answer(conversation), Fact::Greeted, greeting);
+            let event = self.say(self.room.place_of_answer(conversation, None), Fact::Greeted, greeting);
             self.send_to_customer(conversation, event, Parcel::Plain);
         }
         self.draft_if_due(conversation);
@@ -193,6 +194,7 @@ impl Decision<'_> {
         conversation: &ConversationId,
         text: &str,
         files: Vec<Attachment>,
+        topic: Option<TopicId>,
     ) -> Result<Phrase, Refusal> {
         self.room.require_answering(by)?;
         if self.room.customer_of(conversation).is_none_or(|it| self.room.role(it) != Ok(Role::Customer)) {
@@ -202,7 +204,7 @@ impl Decision<'_> {
             return Err(phrase!("nothing-sent").and(Phrase::from(loss)).into());
         }
         self.show_unseen(conversation);
-        self.answer(by, self.room.place_of_answer(conversation), None, text, files);
+        self.answer(by, self.room.place_of_answer(conversation, topic), None, text, files);
         Ok(phrase!("you-replied", customer = conversation))
     }
 

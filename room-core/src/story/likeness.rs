@@ -11,6 +11,9 @@ use crate::port::Embedder;
 const BY_WORDS: Odds = Odds { even: 0.31, power: 3.5 };
 const BY_MEANING: Odds = Odds { even: 0.48, power: 6.0 };
 
+/// How many of a feature's prompts are read: the last.
+const EXAMPLES: usize = 20;
+
 /// Routes a prompt to the feature that it is most like: in words, and with an embedder also in meaning.
 ///
 /// It indexes the features anew for each prompt, so its embedder should keep their vectors.
@@ -37,8 +40,10 @@ impl Odds {
 
 impl Router for ByLikeness {
     fn route(&self, features: &[Feature], prompt: &str, nearest: usize) -> Route {
-        let documents: Vec<_> =
-            features.iter().map(|it| Document::new(&it.title, &it.examples, &it.description)).collect();
+        let documents = features.iter().map(|Feature { title, examples, description }| {
+            Document::new(title, &examples[examples.len().saturating_sub(EXAMPLES)..], description)
+        });
+        let documents: Vec<_> = documents.collect();
         // A model that fails must not stop a job, and words alone still give a route.
         let index = self.0.clone().and_then(|model| Index::with_embedder(&documents, model).ok());
         let (odds, mut ranked) = match index.and_then(|index| index.search_by_meaning(prompt, features.len()))
@@ -50,7 +55,10 @@ impl Router for ByLikeness {
         let best = ranked.first().filter(|best| best.score > odds.even).map(|best| best.id);
         let confidence = odds.chance(best, &ranked);
         let unlike = (0..features.len()).filter(|&id| ranked.iter().all(|one| one.id != id));
-        let unlike: Vec<_> = unlike.map(|id| Ranked { id, score: 0.0, matches: false }).collect();
+        let unlike: Vec<_> = unlike
+            .take(nearest.saturating_sub(ranked.len()))
+            .map(|id| Ranked { id, score: 0.0, matches: false })
+            .collect();
         ranked.extend(unlike);
         ranked.truncate(nearest);
         Route { feature: best, confidence, nearest: ranked }

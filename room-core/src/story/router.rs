@@ -9,7 +9,7 @@ pub const SURE: f32 = 0.8;
 pub struct Feature {
     pub title: String,
     pub description: String,
-    /// Prompts that belong to it.
+    /// Prompts that belong to it, oldest first.
     pub examples: Vec<String>,
 }
 

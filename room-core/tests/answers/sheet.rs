@@ -27,6 +27,9 @@ fn a_sheet_reads_the_same_however_it_was_saved() {
             "Question ID|Answer|Answered by|Question\n1|{quoted}|Ana|When?\n2|Here||Where?\n|{quoted}||Open late?\n4\n"
         ),
         format!("Question 1|Question 2|Answer\nWhen?|Open late?|{quoted}\n|Where?|Here\n"),
+        format!(
+            "Question #|FAQ|Customer question|Answer\n1|a|When?|{quoted}\n2|b|Where?|Here\n3|a|Open late?|{quoted}"
+        ),
         ROWS.into(),
         format!("Our shop\n|{quoted}|When?\n|Here|Where?\n|{quoted}|Open late?"),
     ] {
@@ -60,6 +63,7 @@ fn what_could_be_misread_is_refused_with_its_cause() {
         ("q,a\n,At 9", "has no question on line 2"),
         ("q,Answer (en),Answer (pt)\nWhen?,At 9,Às 9", "has several columns of answers on line 1"),
         ("How?,So\nq,a\nWhen?,At 9", "has entries above its header, which is on line 2"),
+        ("Question,Response time,Solution\nWhen?,2h,At 9", "has no header, and not just two columns"),
         ("Frage,Antwort\nWann?,Um 9", "seems to name its columns on line 1"),
         ("Hours,We open at 9.", "has no header, and either column could be the questions"),
         ("When?,At 9,Ana", "has no header, and not just two columns"),
@@ -90,6 +94,19 @@ fn an_entry_is_added_in_the_sheets_own_manner() {
 fn a_formula_is_written_as_text() {
     let added = Csv.addition(&entry("=1+1", &["@a", "'+b", "'tis"], "\t- no"), "q,a\n").unwrap();
     assert_eq!(added, "'=1+1,'- no\n'@a,'- no\n''+b,'- no\n'tis,'- no\n");
+    assert_eq!(Csv.addition(&entry("hi;=1+1;ok?", &[], "Yes"), "q,a\n").unwrap(), "hi;'=1+1;ok?,Yes\n");
+}
+
+#[test]
+fn an_answer_reaches_an_agent_with_the_question_that_it_answers() {
+    let entries = Csv
+        .entries("q,a\nAbroad?,Yes.\nGift cards?,Yes.\nParking?,Free\nWrapping?,Free\nReturns?,Free")
+        .unwrap();
+    let shown: Vec<_> = entries.iter().map(|entry| entry.for_question("what does a return cost")).collect();
+    assert_eq!(
+        shown,
+        ["## Abroad?\nYes.\n", "## Gift cards?\nYes.\n", "## Parking?\nQ: Returns?\nQ: Wrapping?\nFree\n"]
+    );
 }
 
 fn awkward_text() -> impl Strategy<Value = String> {

@@ -228,3 +228,16 @@ fn a_forgotten_customers_topic_does_not_go_on_while_it_awaits_erasing() {
     assert_eq!(world.filed(), ["1 address: 1 Elm Street", "2 again", "3 address: none"]);
     assert_eq!(world.post("ana", "general", "/merge 1 2"), Err(Refusal::UnknownTopic(TopicId(1))));
 }
+
+#[test]
+fn a_reply_to_a_customer_goes_into_the_topic_that_it_was_written_in() {
+    let mut world = World::new("").by_first_word();
+    for (who, text) in [("cleo", "lamp"), ("ana", "/close"), ("cleo", "chair")] {
+        world.post(who, "cleo", text).unwrap();
+    }
+    let reply = Post::new(id("ana"), "/reply cleo Found");
+    world
+        .decide(Post { conversation: "cleo".parse().unwrap(), topic: Some(TopicId(1)), ..reply }.into())
+        .unwrap();
+    assert_eq!(world.filed(), ["1 lamp", "2 chair", "1 Found"]);
+}

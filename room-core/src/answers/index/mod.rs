@@ -20,6 +20,9 @@ use crate::text::{Kind, words};
 /// How much is read from each end of a long query. What is asked comes before or after what is pasted.
 const QUERY_END_BYTES: usize = 2 * 1024;
 
+/// And how many sentences, since each is held against every title of the best documents.
+const END_SENTENCES: usize = 24;
+
 /// How many of the best are judged at least, so that a match rises above those that only sound alike.
 const SHORTLIST: usize = 20;
 
@@ -128,7 +131,11 @@ fn sentences(query: &str) -> Vec<Vec<Word>> {
     let sentences =
         ends.into_iter().flat_map(|end| end.split(['.', ',', '?', '!', ';', '\n', '¿', '。', '？']));
     let sentences = sentences.map(|sentence| words(sentence).into_iter().map(Word::new).collect());
-    sentences.filter(|words: &Vec<_>| !words.is_empty()).collect()
+    let mut sentences: Vec<_> = sentences.filter(|words: &Vec<_>| !words.is_empty()).collect();
+    if sentences.len() > 2 * END_SENTENCES {
+        sentences.drain(END_SENTENCES..sentences.len() - END_SENTENCES);
+    }
+    sentences
 }
 
 /// To a model, "Thanks so much, and good morning" is close to the opening hours. "Where is the shop?" does ask.

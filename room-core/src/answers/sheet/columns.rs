@@ -2,16 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use super::rows::{Row, Rows};
+use super::rows::{Row, Rows, unguarded};
 use crate::answers::sections::one_line;
 use crate::text::words;
 
-const QUESTION: &str =
-    "question questions query faq pergunta perguntas duvida duvidas pregunta preguntas q p";
+const QUESTION: &str = "question questions query pergunta perguntas duvida duvidas pregunta preguntas q p";
 const ANSWER: &str = "answer answers reply response resposta respostas respuesta respuestas a r";
 
-/// Beside one of those, these name a column that is only about the questions or answers.
-const ABOUT: &str = "id no n number numero code codigo date data fecha type tipo category categoria count";
+/// These may stand beside such a name. With any other, as in `Response time`, the column is about something else.
+const QUALIFIERS: &str = "customer customers s our text example frequent do da de del cliente clientes nossa nuestra \
+    texto frequente frequentes frecuente frecuentes en pt es";
 
 /// How far down a header is looked for, under titles and notes.
 const TOP_ROWS: usize = 20;
@@ -103,8 +103,8 @@ impl Columns {
                 "has more cells on line {line} than its header. Put quotes (\") around a cell that holds the separator."
             ));
         }
-        let questions = self.questions.iter().map(|&column| one_line(row.cell(column)));
-        let pairs: Vec<_> = questions.filter(|it| !it.is_empty()).map(|it| (it, answer.into())).collect();
+        let questions = self.questions.iter().map(|&column| one_line(&unguarded(row.cell(column))));
+        let pairs: Vec<_> = questions.filter(|it| !it.is_empty()).map(|it| (it, unguarded(answer))).collect();
         // The cell may be merged with the one above, or yet to be written.
         match (pairs.is_empty(), answer.is_empty()) {
             (false, true) => Err(format!("has no answer on line {line}. Fill it in, or remove the row.")),
@@ -122,24 +122,26 @@ impl Columns {
 
 /// The columns of questions and of answers, if `row` names some of each.
 fn header(row: &Row) -> Option<(Vec<usize>, Vec<usize>)> {
-    Some((named(row, QUESTION, ANSWER)?, named(row, ANSWER, QUESTION)?))
+    Some((named(row, QUESTION)?, named(row, ANSWER)?))
 }
 
 /// The columns that are called `Question` or `Question 2`, or failing those, `Customer's question`.
-fn named(row: &Row, names: &str, others: &str) -> Option<Vec<usize>> {
-    let is_in = |list: &str, word: &str| list.split(' ').any(|it| it == word);
-    let (mut exact, mut loose) = (Vec::new(), Vec::new());
-    for column in row.filled().filter(|&column| is_name(row.cell(column))) {
+fn named(row: &Row, names: &str) -> Option<Vec<usize>> {
+    let is_in = |list: &str, word: &str| list.split_whitespace().any(|it| it == word);
+    let (mut exact, mut qualified) = (Vec::new(), Vec::new());
+    // `Question #` numbers them.
+    for column in row.filled().filter(|&column| is_name(row.cell(column)) && !row.cell(column).contains('#'))
+    {
         let words = words(&row.cell(column).replace(|c: char| c.is_ascii_digit(), ""));
         // One letter is a name only when it is the whole cell: `A1` may well be an answer.
-        let has = |list| words.iter().any(|word| word.len() > 1 && is_in(list, word));
-        match &words[..] {
-            [word] if has(names) || (is_in(names, word) && row.cell(column).len() == 1) => exact.push(column),
-            _ if has(names) && !has(others) && !has(ABOUT) => loose.push(column),
+        let is_name = |word: &String| is_in(names, word) && (word.len() > 1 || row.cell(column).len() == 1);
+        match &words.iter().filter(|word| !is_in(QUALIFIERS, word)).collect::<Vec<_>>()[..] {
+            [word] if is_name(word) && words.len() == 1 => exact.push(column),
+            [word] if is_name(word) => qualified.push(column),
             _ => {}
         }
     }
-    [exact, loose].into_iter().find(|columns| !columns.is_empty())
+    [exact, qualified].into_iter().find(|columns| !columns.is_empty())
 }
 
 fn is_name(cell: &str) -> bool {

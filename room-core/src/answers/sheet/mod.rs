@@ -10,6 +10,7 @@ use self::rows::{Row, Rows};
 use super::Entry;
 use super::lines::clean;
 use super::sections::one_line;
+use crate::text::{Kind, kind, words};
 
 /// Without its byte order mark, Excel reads UTF-8 as the system's code page.
 const NEW_FILE: &str = "\u{feff}question,answer\r\n";
@@ -24,7 +25,12 @@ struct Sheet {
 pub(super) fn entries(text: &str) -> Result<Vec<Entry>, String> {
     let (mut entries, mut by_answer) = (Vec::<Entry>::new(), HashMap::new());
     for (question, answer) in Sheet::read(text)?.map_or(Vec::new(), |sheet| sheet.pairs) {
-        let at = *by_answer.entry(one_line(&answer)).or_insert(entries.len());
+        // Two rows that both say "Yes." have nothing in common.
+        let words = words(&answer[..answer.floor_char_boundary(64)]);
+        let is_bare =
+            words.len() <= 3 && words.iter().all(|it| kind(it) != Kind::Telling && it.parse::<u8>().is_err());
+        let key = (one_line(&answer), is_bare.then(|| question.clone()));
+        let at = *by_answer.entry(key).or_insert(entries.len());
         match entries.get_mut(at) {
             None => entries.push(Entry { heading: question, questions: Vec::new(), answer }),
             Some(entry) if entry.heading != question => entry.questions.push(question),

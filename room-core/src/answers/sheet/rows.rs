@@ -2,6 +2,9 @@
 
 use csv::{ReaderBuilder, StringRecord, StringRecordsIntoIter, WriterBuilder};
 
+/// A spreadsheet may split at any of these, by its locale, so a cell can begin after each.
+const SEPARATORS: [char; 3] = [',', ';', '\t'];
+
 pub(super) struct Row {
     /// Where it begins in the file, from 1.
     pub(super) line: usize,
@@ -12,8 +15,7 @@ pub(super) struct Row {
 impl Row {
     /// Empty, if the row ends before it.
     pub(super) fn cell(&self, column: usize) -> &str {
-        let cell = self.cells.get(column).unwrap_or_default().trim();
-        cell.strip_prefix('\'').filter(|text| is_formula(text)).unwrap_or(cell)
+        self.cells.get(column).unwrap_or_default().trim()
     }
 
     /// The columns that hold something.
@@ -90,11 +92,20 @@ pub(super) fn declared(text: &str) -> Option<u8> {
 
 /// One row, without its line end.
 pub(super) fn write(cells: &[&str], separator: u8) -> String {
-    let as_text = |cell: &&str| [if is_formula(cell) { "'" } else { "" }, cell].concat();
+    let as_text = |cell: &&str| {
+        let parts = cell.split_inclusive(SEPARATORS);
+        parts.flat_map(|part| [if is_formula(part) { "'" } else { "" }, part]).collect::<String>()
+    };
     let mut writer = WriterBuilder::new().delimiter(separator).from_writer(Vec::new());
     writer.write_record(cells.iter().map(as_text)).expect("writing to memory cannot fail");
     let bytes = writer.into_inner().expect("writing to memory cannot fail");
     String::from_utf8_lossy(&bytes).trim_end_matches('\n').into()
+}
+
+/// A cell's text, without the apostrophes that [`write`] adds.
+pub(super) fn unguarded(cell: &str) -> String {
+    let parts = cell.split_inclusive(SEPARATORS);
+    parts.map(|part| part.strip_prefix('\'').filter(|text| is_formula(text)).unwrap_or(part)).collect()
 }
 
 /// Whether a spreadsheet would run `text`. An apostrophe in front stops that, and is dropped on reading, so text that
