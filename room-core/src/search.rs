@@ -10,21 +10,10 @@ const MAX_QUERY_BYTES: usize = 1024;
 const MAX_WORDS: usize = 20;
 /// A shorter start would match too much to be quick.
 const SHORTEST_PREFIX: usize = 2;
-/// A bare word also finds its plural and, in English, its other tenses: with the first ending, any of the rest.
-/// The answer base's stems are too coarse for this. They would find Maria for Mario.
-const ENDINGS: [(&str, &str); 11] = [
-    ("", "s ed ing"),
-    ("e", "ed ing"),
-    ("y", "ies ied"),
-    ("s", "ses"),
-    ("x", "xes"),
-    ("z", "zes"),
-    ("h", "hes"),
-    ("or", "ores"),
-    ("on", "ones"),
-    ("ao", "oes"),
-    ("m", "ns"),
-];
+/// A bare word also finds its singular or plural and, in English, its other tenses. Each pair is an ending, and what
+/// takes its place. The answer base's stems are too coarse for this: they would find Maria for Mario.
+const ENDINGS: &str = "-s -ed -ing e-ed e-ing y-ies y-ied s-ses x-xes z-zes h-hes or-ores on-ones ao-oes m-ns \
+    p-pped p-pping t-tted t-tting g-gged g-gging n-nned n-nning";
 const EXCERPT_BYTES: usize = 240;
 /// How much of an excerpt comes before the first match.
 const LEAD_BYTES: usize = 60;
@@ -104,15 +93,7 @@ impl Term {
         let word = term.forms[0].clone();
         term.is_prefix = text.ends_with('*') && word.rsplit(' ').next()?.len() >= SHORTEST_PREFIX;
         if !term.is_prefix && word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_alphabetic()) {
-            for (ending, others) in ENDINGS {
-                let Some(stem) = word.strip_suffix(ending) else { continue };
-                term.forms.extend(others.split(' ').map(|other| format!("{stem}{other}")));
-            }
-            let last = &word[word.len() - 1..];
-            term.forms.extend(["ed", "ing"].map(|ending| format!("{word}{last}{ending}")));
-            // Too many short words only look like plurals: `news`, `pais`.
-            let singular = word.strip_suffix('s').filter(|it| it.len() > 3 && !it.ends_with('s'));
-            term.forms.extend(singular.map(Into::into));
+            term.forms = forms(&word);
         }
         Some(term)
     }
@@ -164,6 +145,23 @@ impl Search {
         }
         marks
     }
+}
+
+/// The word itself comes first.
+fn forms(word: &str) -> Vec<String> {
+    let endings = || ENDINGS.split_whitespace().filter_map(|pair| pair.split_once('-'));
+    let swap = |word: &str, from: &str, to: &str| Some([word.strip_suffix(from)?, to].concat());
+    // Too many short words only look like plurals: `news`, `pais`.
+    let bases = endings().filter(|(_, long)| *long != "s" || (word.len() > 4 && !word.ends_with("ss")));
+    let bases = bases.filter_map(|(short, long)| swap(word, long, short));
+    let bases = bases.filter(|base| base.len() > 2 && base.contains(['a', 'e', 'i', 'o', 'u', 'y']));
+    let mut forms = Vec::new();
+    for base in [word.to_owned()].into_iter().chain(bases) {
+        let longer: Vec<_> = endings().filter_map(|(short, long)| swap(&base, short, long)).collect();
+        let new: Vec<_> = [base].into_iter().chain(longer).filter(|form| !forms.contains(form)).collect();
+        forms.extend(new);
+    }
+    forms
 }
 
 /// Each with the run of letters in `text` that it comes from.

@@ -11,7 +11,7 @@ use crate::transcript::word;
 pub fn topic_line(topic: &Topic, zone: &TimeZone) -> String {
     let Topic { id, conversation, title, state, messages, .. } = topic;
     let at = zone.to_datetime(topic.at).strftime("%F %H:%M");
-    format!("{:>5} {at} {:<7} {messages:>4} #{conversation} {}", id.0, word(state), harmless(title))
+    format!("{:>5} {at} {:<7} {messages:>4} msg #{conversation} {}", id.0, word(state), harmless(title))
 }
 
 /// All that is known of a topic.

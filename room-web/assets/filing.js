@@ -78,6 +78,10 @@ renaming.addEventListener("submit", (event) => {
 });
 
 wanted.addEventListener("input", offer);
+// A merge cannot be undone, so Enter in an empty field picks nothing for it.
+wanted.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && !wanted.value && choice.start.startsWith("/merge")) event.preventDefault();
+});
 // Enter in the field presses the first button, if there is one.
 filing.addEventListener("submit", (event) => {
   event.preventDefault();

@@ -81,7 +81,11 @@ impl Answers {
             let question = question.trim_start_matches('\u{FEFF}');
             let hits = base.search(question, ENTRIES_SHOWN);
             let lines = hits.iter().map(|hit| {
-                let weak = if hit.matches { "" } else { " (too weak for a draft)" };
+                let weak = match hit.matches {
+                    true => "",
+                    false if hit.entry.answer.is_empty() => " (has no answer yet)",
+                    false => " (too weak for a draft)",
+                };
                 format!("- {}{weak}", harmless(&hit.entry.heading))
             });
             let heading = is_many.then(|| harmless(question));

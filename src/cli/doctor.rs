@@ -67,7 +67,8 @@ impl Doctor {
             )
         });
         checks.extend(join_all(examined).await);
-        checks.extend(settings.uses_answers().then(|| ("answers".into(), answers(&builder))));
+        let has_base = settings.uses_answers() || folder.path().join(&settings.answers.path).exists();
+        checks.extend(has_base.then(|| ("answers".into(), answers(&builder))));
         checks.extend(settings.answers.model.as_ref().map(|name| ("model".into(), model(&builder, name))));
         let transcriber = builder.transcriber().map_err(|error| error.to_string()).transpose();
         checks

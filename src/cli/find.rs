@@ -1,6 +1,7 @@
 //! `room search` and `room topics`.
 
 use std::io::{self, IsTerminal};
+use std::num::NonZeroUsize;
 
 use anyhow::Result;
 use clap::Args;
@@ -19,8 +20,8 @@ struct Listing {
     #[arg(long = "in", value_name = "CONVERSATION")]
     conversation: Option<ConversationId>,
     /// How many at most
-    #[arg(long, short = 'n', default_value_t = 50)]
-    limit: usize,
+    #[arg(long, short = 'n', default_value = "50")]
+    limit: NonZeroUsize,
 }
 
 impl Listing {
@@ -33,13 +34,13 @@ impl Listing {
         let (mut shown, mut page) = (0, Page { conversation: self.conversation.clone(), ..Page::default() });
         loop {
             // One more than is wanted tells whether there are more.
-            page.limit = Some((self.limit - shown).saturating_add(1));
+            page.limit = Some((self.limit.get() - shown).saturating_add(1));
             let items = fetch(&page).await?;
             if items.is_empty() {
                 return Ok(shown);
             }
             for item in &items {
-                if shown == self.limit {
+                if shown == self.limit.get() {
                     eprintln!("These are the latest {shown}. `--limit` shows more.");
                     return Ok(shown);
                 }
@@ -94,7 +95,8 @@ impl Topics {
             |topic| output.line(topic, topic_line(topic, &zone)).map(|()| topic.last),
         );
         if listed.await? == 0 {
-            output.prose("There are no topics yet. Each message is given one as it arrives.\n")?;
+            output
+                .prose("There are no topics that you can see. Each message is given one as it arrives.\n")?;
         }
         Ok(())
     }

@@ -110,7 +110,7 @@ test("a topic is renamed, and another is merged into it, with nothing typed lost
   await open(courier);
   await page.click("text=Merge into…");
   await page.waitForSelector("#targets >> text=Pictures");
-  await page.keyboard.type("PICT\n");
+  await page.keyboard.type("\nPICT\n");
   await page.waitForURL(`**/c/general?topic=${photos.id}`);
   await shows([COURIER[0], "The photos are dark", COURIER[1], "Too dark"]);
   await page.waitForSelector(`#topic-${courier.id}`, { state: "detached" });

@@ -5,7 +5,7 @@ use std::path::{PathBuf, is_separator};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use async_trait::async_trait;
-use room_core::answers::{Base, Entry};
+use room_core::answers::{Base, Entry, Placed};
 use room_core::port::{AnswerBase, Embedder};
 
 use self::part::Part;
@@ -68,7 +68,8 @@ impl AnswerFile {
             return Ok(last.base.clone());
         }
         let entries = parts.iter().map(Part::entries).collect::<Result<Vec<_>, _>>()?;
-        let (entries, embedder) = (entries.into_iter().flatten().collect(), self.lock().embedder.clone());
+        let (entries, embedder) =
+            (Placed::entries(entries.into_iter().flatten().collect()), self.lock().embedder.clone());
         let base = Arc::new(match embedder {
             Some(embedder) => Base::with_embedder(entries, embedder)?,
             None => Base::new(entries),

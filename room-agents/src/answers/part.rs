@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
-use room_core::answers::{Entry, Format};
+use room_core::answers::{Entry, Format, Placed};
 
 use super::MAX_BYTES;
 
@@ -32,10 +32,10 @@ impl Part {
         self.path.metadata().map_or(0, |data| data.len())
     }
 
-    pub(super) fn entries(&self) -> Result<Vec<Entry>, String> {
+    pub(super) fn entries(&self) -> Result<Vec<Placed>, String> {
         let stem = self.path.file_stem().filter(|_| self.is_in_folder);
         let title = stem.map(|stem| stem.to_string_lossy().replace(['-', '_'], " "));
-        self.format().entries_under(title.as_deref(), &self.text()?).map_err(|problem| self.problem(&problem))
+        self.format().placed(title.as_deref(), &self.text()?).map_err(|problem| self.problem(&problem))
     }
 
     /// What to append so that it holds `entry`: nothing, if it does already.

@@ -55,7 +55,7 @@ fn a_file_that_cannot_be_used_is_refused_by_name_and_left_alone() {
 #[test]
 fn text_without_entries_is_told_the_format_but_an_outline_is_not() {
     let (file, path, _folder) = missing();
-    for text in ["question,answer\nWhen?,At 9", "# Hours\nQ: When?"] {
+    for text in ["question,answer\nWhen?,At 9", "Q: When?"] {
         fs::write(&path, text).unwrap();
         assert!(
             file.base()
@@ -209,4 +209,19 @@ fn a_page_in_a_folder_is_headed_by_its_title_or_its_name() {
     let base = AnswerFile::new(scratch.path().into()).base().unwrap();
     let entries: Vec<_> = base.entries().iter().map(|it| format!("{}: {}", it.heading, it.answer)).collect();
     assert_eq!(entries, ["Refunds: Within 30 days.", "gift cards: In the shop.", "Expiry: Never."]);
+}
+
+#[test]
+fn headings_that_repeat_are_told_apart_and_an_entry_without_an_answer_never_matches() {
+    let scratch = TempDir::new().unwrap();
+    write(scratch.path(), "a.md", "# Shop\n## Shipping\n### Europe\nThree days.\n## Refunds\nQ: Money back?");
+    write(scratch.path(), "returns.md", "## Europe\nFree.");
+    let file = AnswerFile::new(scratch.path().into());
+    assert_eq!(headings(&file), ["Shipping: Europe", "Refunds", "returns: Europe"]);
+    let base = file.base().unwrap();
+    let best = |question| base.search(question, 1).first().map(|hit| (&*hit.entry.heading, hit.matches));
+    assert_eq!(
+        ["Europe shipping", "Money back?"].map(best),
+        [Some(("Shipping: Europe", true)), Some(("Refunds", false))]
+    );
 }

@@ -19,7 +19,7 @@ mod syntax;
 use std::sync::Arc;
 
 pub use entry::Entry;
-pub use format::Format;
+pub use format::{Format, Placed};
 pub use index::{Document, Index, Ranked};
 
 use crate::port::Embedder;
@@ -35,7 +35,7 @@ pub struct Hit<'a> {
     pub entry: &'a Entry,
     /// From 0 to 1.
     pub score: f32,
-    /// Whether the entry is about what was asked, and not merely the least bad.
+    /// Whether the entry is about what was asked, and not merely the least bad; and has an answer.
     pub matches: bool,
 }
 
@@ -52,7 +52,7 @@ impl Base {
 
     /// The entries of some [Markdown](Format::Markdown), searched by words alone.
     pub fn parse(markdown: &str) -> Self {
-        Self::new(sections::entries(markdown))
+        Self::new(Placed::entries(sections::placed(None, markdown)))
     }
 
     pub fn entries(&self) -> &[Entry] {
@@ -61,7 +61,10 @@ impl Base {
 
     /// The entries that have anything in common with `question`, best first.
     pub fn search(&self, question: &str, limit: usize) -> Vec<Hit<'_>> {
-        let hit = |Ranked { id, score, matches }| Hit { entry: &self.entries[id], score, matches };
+        let hit = |Ranked { id, score, matches }| {
+            let entry: &Entry = &self.entries[id];
+            Hit { entry, score, matches: matches && !entry.answer.is_empty() }
+        };
         self.index.search(question, limit).into_iter().map(hit).collect()
     }
 }

@@ -3,12 +3,14 @@
 use std::mem;
 
 use super::lines::{Line, Lines, clean};
-use super::{Entry, syntax};
+use super::{Entry, Placed, syntax};
 
 /// What stands under one heading, or before the first.
 #[derive(Default)]
 pub(super) struct Section {
     heading: Option<String>,
+    /// The nearest heading above that is of a higher level.
+    parent: Option<String>,
     questions: Vec<String>,
     answer: String,
     /// Where the answer ends, less the blank lines and rules that set it apart from the next.
@@ -47,14 +49,21 @@ impl Section {
 }
 
 pub(super) fn entries(markdown: &str) -> Vec<Entry> {
-    entries_under(None, markdown)
+    let mut entries = Vec::new();
+    for_each_section(None, markdown, |section| entries.extend(section.entry()));
+    entries
 }
 
-/// `title` heads what stands before the first heading, unless front matter has one.
-pub(super) fn entries_under(title: Option<&str>, markdown: &str) -> Vec<Entry> {
-    let mut entries = Vec::new();
-    for_each_section(title, markdown, |section| entries.extend(section.entry()));
-    entries
+/// With those that have questions but no answer yet. `title` heads what stands before the first heading, unless
+/// front matter has one.
+pub(super) fn placed(title: Option<&str>, markdown: &str) -> Vec<Placed> {
+    let mut placed = Vec::new();
+    for_each_section(title, markdown, |Section { heading, parent, questions, answer, end }| {
+        let answer = answer[..end].trim().to_owned();
+        let heading = heading.filter(|_| !(answer.is_empty() && questions.is_empty()));
+        placed.extend(heading.map(|heading| Placed { parent, entry: Entry { heading, questions, answer } }));
+    });
+    placed
 }
 
 /// Whether `markdown` holds nothing but headings and comments, as a base does before its first entry is written.
@@ -74,18 +83,27 @@ fn for_each_section(title: Option<&str>, markdown: &str, mut take: impl FnMut(Se
     let own =
         matter.lines().find_map(|line| Some(line.strip_prefix("title:")?.trim().trim_matches(['"', '\''])));
     let (mut lines, mut section) = (Lines::new(text), own.or(title).map(Section::under).unwrap_or_default());
-    let mut next = lines.next();
+    let (mut next, mut above) =
+        (lines.next(), Vec::from_iter(section.heading.clone().map(|title| (0, title))));
     while let Some(line) = mem::replace(&mut next, lines.next()) {
         let heading = match (&line, &next) {
             (Line::Code(_), _) => None,
             (Line::Prose(prose), Some(Line::Prose(below))) if is_underlined(prose, below, lines.rest()) => {
+                let level = if below.contains('=') { 1 } else { 2 };
                 next = lines.next();
-                Some(prose.as_str())
+                Some((level, prose.as_str()))
             }
-            (Line::Prose(prose), _) => syntax::heading(prose),
+            (Line::Prose(prose), _) => syntax::heading(prose)
+                .map(|text| (prose.trim_start().bytes().take_while(|it| *it == b'#').count(), text)),
         };
         match heading {
-            Some(heading) => take(mem::replace(&mut section, Section::under(heading))),
+            Some((level, heading)) => {
+                above.retain(|(higher, _)| *higher < level);
+                let new =
+                    Section { parent: above.last().map(|(_, text)| text.clone()), ..Section::under(heading) };
+                above.extend(new.heading.clone().map(|text| (level, text)));
+                take(mem::replace(&mut section, new));
+            }
             None => section.push(&line),
         }
     }

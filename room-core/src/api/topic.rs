@@ -87,7 +87,7 @@ impl Room {
             title: digest.title().into(),
             state,
             summary: written.map(|it| it.summary.clone()),
-            trouble: digest.trouble.clone(),
+            trouble: digest.trouble.clone().filter(|_| self.settings.summarizes()),
             decisions,
             pending,
             participants: digest.participants.clone(),

@@ -113,7 +113,8 @@ fn decides(sentence: &str) -> bool {
     // `no` denies in Spanish, but is "in the" in Portuguese, and an answer before a comma.
     let is_meant =
         |before: &str| !before.ends_with(" no ") && !before.split(' ').any(|it| is_among(DOUBTS, it));
-    found.min().is_some_and(|(at, _)| is_meant(&said[..at]))
+    let is_void = |after: &str| after.starts_with(" nothing ") || after.starts_with(" nada ");
+    found.min().is_some_and(|(at, phrase)| is_meant(&said[..at]) && !is_void(&said[at + phrase.len()..]))
 }
 
 fn is_among(list: &str, word: &str) -> bool {

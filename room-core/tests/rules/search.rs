@@ -28,6 +28,11 @@ fn an_excerpt_marks_what_matched_as_it_was_written() {
             "[released], [shipped], [boxes], [reuniões]",
         ),
         ("new invoice for Maria", "news invoices mario", "new [invoice] for Maria"),
+        (
+            "policy changed, box shipped, reunião",
+            "policies changing boxes ships reunioes",
+            "[policy] [changed], [box] [shipped], [reunião]",
+        ),
         ("明日の会議です", "会議", "明日の[会議]です"),
     ] {
         assert_eq!(excerpt(text, &query.parse().unwrap()), marked);

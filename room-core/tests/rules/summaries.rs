@@ -70,6 +70,7 @@ fn what_only_sounds_like_a_decision_or_a_subject_is_none() {
         "I don't think we decided on Postgres.",
         "I can't remember what we agreed.",
         "Nobody's decided yet.",
+        "We decided nothing yet.",
         "Nunca decidimos isso.",
         "Vamos com calma.",
         "Fechado aos domingos, lembra.",

@@ -17,6 +17,7 @@ pub fn of(topic: &Topic, view: &View, role: Role) -> Markup {
         }
     };
     html! {
+        small { "Topic " (id) }
         h3 dir="auto" data-title-of=(id) { (title) }
         @if role >= Role::Member {
             .actions {
@@ -25,7 +26,7 @@ pub fn of(topic: &Topic, view: &View, role: Role) -> Markup {
             }
         }
         @if let Some(summary) = summary { p.written dir="auto" { (summary) } }
-        @if let Some(trouble) = trouble { p.problem { "The agent wrote no summary: " bdi { (trouble) } } }
+        @if let Some(trouble) = trouble { p.problem { "No new summary: " bdi { (trouble) } } }
         (points("Decisions", decisions, "None yet"))
         (points("Pending", pending, "Nothing"))
         h4 { "Participants" }
