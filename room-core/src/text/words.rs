@@ -26,8 +26,15 @@ pub(crate) fn stands_alone(c: char) -> bool {
 
 /// In lower case, without accents.
 pub(crate) fn words(text: &str) -> Vec<String> {
+    // Every message is read so, and most have nothing to normalise.
+    if text.is_ascii() {
+        return split(text.chars().map(|c| c.to_ascii_lowercase()));
+    }
+    split(text.nfkd().filter(|&c| c.is_ascii() || !is_combining_mark(c)).flat_map(char::to_lowercase))
+}
+
+fn split(letters: impl Iterator<Item = char>) -> Vec<String> {
     let (mut words, mut word) = (Vec::new(), String::new());
-    let letters = text.nfkd().filter(|&c| c.is_ascii() || !is_combining_mark(c)).flat_map(char::to_lowercase);
     for c in letters.chain([' ']) {
         let stands_alone = stands_alone(c);
         if (stands_alone || !c.is_alphanumeric()) && !word.is_empty() {
@@ -44,7 +51,8 @@ pub(crate) fn words(text: &str) -> Vec<String> {
 
 /// What `ship`, `ships` and `shipping` have in common, or `abre` and `abrimos`.
 pub(crate) fn stem(word: &str) -> &str {
-    let shorter = ENDINGS.iter().filter_map(|ending| word.strip_suffix(ending)).find(|stem| stem.len() >= 3);
+    let likely = ENDINGS.iter().filter(|ending| ending.as_bytes().last() == word.as_bytes().last());
+    let shorter = likely.filter_map(|ending| word.strip_suffix(ending)).find(|stem| stem.len() >= 3);
     let stem = shorter.unwrap_or(word);
     match stem.as_bytes() {
         [_, _, .., a, b] if b.is_ascii_alphabetic() && (a == b || *b == b'y') => &stem[..stem.len() - 1],

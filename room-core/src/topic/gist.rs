@@ -1,5 +1,7 @@
 //! What can be told of a message without a model: its subject, a decision that it states, a question that it leaves.
 
+use std::sync::LazyLock;
+
 use pulldown_cmark::{Event, Tag, TagEnd};
 
 use crate::id::is_plain;
@@ -106,15 +108,20 @@ fn is_question(sentence: &str) -> bool {
 fn decides(sentence: &str) -> bool {
     let clauses = sentence.split([':', ',']).map(|clause| words(clause).join(" ") + " , ");
     let said = format!(" ^ {}", clauses.collect::<String>());
-    let is_whole = |(at, phrase): &(usize, &str)| {
-        said[..*at].ends_with(' ') && said[at + phrase.len()..].starts_with(' ')
-    };
-    let found = DECIDES.split('|').flat_map(|phrase| said.match_indices(phrase)).filter(is_whole);
+    static PHRASES: LazyLock<Vec<&str>> = LazyLock::new(|| DECIDES.split('|').collect());
+    let mut found = said.match_indices(' ').filter_map(|(space, _)| {
+        let rest = &said[space + 1..];
+        let mut likely = PHRASES.iter().filter(|phrase| phrase.as_bytes().first() == rest.as_bytes().first());
+        Some((
+            space + 1,
+            likely.find(|it| rest.strip_prefix(**it).is_some_and(|after| after.starts_with(' ')))?,
+        ))
+    });
     // `no` denies in Spanish, but is "in the" in Portuguese, and an answer before a comma.
     let is_meant =
         |before: &str| !before.ends_with(" no ") && !before.split(' ').any(|it| is_among(DOUBTS, it));
     let is_void = |after: &str| after.starts_with(" nothing ") || after.starts_with(" nada ");
-    found.min().is_some_and(|(at, phrase)| is_meant(&said[..at]) && !is_void(&said[at + phrase.len()..]))
+    found.next().is_some_and(|(at, phrase)| is_meant(&said[..at]) && !is_void(&said[at + phrase.len()..]))
 }
 
 fn is_among(list: &str, word: &str) -> bool {

@@ -125,7 +125,9 @@ proptest! {
         let after = before.clone() + &entry.addition_to(&before);
         let (old, new) = (Base::parse(&before), Base::parse(&after));
         let (last, kept) = new.entries().split_last().unwrap();
-        prop_assert_eq!(words(last), words(&entry));
+        // A heading that is there already gets its parent in front.
+        prop_assert!(words(last)[0].ends_with(&words(&entry)[0]));
+        prop_assert_eq!(&words(last)[1..], &words(&entry)[1..]);
         prop_assert_eq!(kept.len(), old.entries().len());
         for (kept, old) in kept.iter().zip(old.entries()) {
             // It may have gained the end of its block of code.

@@ -18,6 +18,12 @@ impl Key {
         ((self.0 ^ other.0).leading_zeros() / 8).min(self.len())
     }
 
+    /// One of 1,024 bits, by its word and place in it. Keys that are akin have the same.
+    pub fn bit(self) -> (usize, u64) {
+        let hash = (self.0 >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 54;
+        (hash as usize / 64, 1 << (hash % 64))
+    }
+
     /// Whether they may be forms of one word that stemming left apart, as `migr` and `migrat` are.
     pub fn is_akin(self, other: Self) -> bool {
         let is_ascii = self.0 >> 63 == 0;

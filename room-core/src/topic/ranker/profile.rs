@@ -32,6 +32,8 @@ impl Entry {
 pub(super) struct Profile {
     /// In order of key.
     entries: Vec<Entry>,
+    /// Each key's bit, which spares most searches.
+    bits: [u64; 16],
     /// The fields that people's words, and agents' words, have touched.
     pub said: Fields,
     pub answered: Fields,
@@ -46,6 +48,10 @@ impl Profile {
 
     /// The entry for a word, or else one akin to it, and whether it is the word itself.
     pub fn find(&self, key: Key) -> Option<(&Entry, bool)> {
+        let (word, bit) = key.bit();
+        if self.bits[word] & bit == 0 {
+            return None;
+        }
         match self.entries.binary_search_by_key(&key, |entry| entry.key) {
             Ok(at) => Some((&self.entries[at], true)),
             Err(at) => {
@@ -81,6 +87,8 @@ impl Profile {
         }
         entries.sort_unstable_by_key(|entry| entry.key);
         entries.shrink_to_fit();
+        self.bits = [0; _];
+        entries.iter().map(|entry| entry.key.bit()).for_each(|(word, bit)| self.bits[word] |= bit);
         self.entries = entries;
     }
 }
