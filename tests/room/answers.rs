@@ -54,8 +54,10 @@ mod model {
         "num_attention_heads": 1, "intermediate_size": 4, "hidden_act": "gelu", "hidden_dropout_prob": 0,
         "max_position_embeddings": 9, "type_vocab_size": 2, "initializer_range": 1, "layer_norm_eps": 1, "pad_token_id": 0}"#;
 
-    fn english() -> SentenceModel {
-        SentenceModel::load(ENGLISH, Path::new(".")).unwrap()
+    /// Fetched once. A second download would link the cache's files anew, under a test that is reading them.
+    fn english() -> &'static SentenceModel {
+        static MODEL: std::sync::OnceLock<SentenceModel> = std::sync::OnceLock::new();
+        MODEL.get_or_init(|| SentenceModel::load(ENGLISH, Path::new(".")).unwrap())
     }
 
     fn cosine(a: &[f32], b: &[f32]) -> f32 {
@@ -85,9 +87,11 @@ mod model {
             project(&format!("profile = 'support'\n[answers]\npath = 'faq.csv'\nmodel = '{ENGLISH}'"));
         fs::write(folder.path().join("faq.csv"), SHEET).unwrap();
         let hub = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-        let own = std::env::vars_os().filter(|(name, _)| {
-            ["HOME", "XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE"].iter().any(|it| name == it)
-        });
+        // The models' cache, and nothing else of the real home.
+        let cache = std::env::home_dir().unwrap().join(".cache");
+        project.environment.insert("XDG_CACHE_HOME".into(), cache.into());
+        let own = std::env::vars_os()
+            .filter(|(name, _)| ["XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE"].iter().any(|it| name == it));
         project.environment.extend(own);
         project
             .environment
