@@ -18,15 +18,10 @@ pub struct Refiling {
 
 impl Refiling {
     /// Brings the topic of something in `round` up to date.
-    pub(crate) fn follow(&self, round: Option<Seq>, topic: &mut Option<TopicId>) {
+    pub fn follow(&self, round: Option<Seq>, topic: &mut Option<TopicId>) {
         if *topic == Some(self.from) && (self.round.is_none() || self.round == round) {
             *topic = Some(self.to);
         }
-    }
-
-    /// Does to an earlier event what a store does.
-    pub fn refile(&self, event: &mut Event) {
-        self.follow(event.place.round.or(Some(event.seq)), &mut event.place.topic);
     }
 }
 

@@ -70,7 +70,9 @@ impl World {
             );
             replayed.apply(&Event { fact, text: None, files: vec![], ..event.clone() });
             if let Fact::Refiled(refiling) = &event.fact {
-                self.log.iter_mut().for_each(|earlier| refiling.refile(earlier));
+                self.log.iter_mut().for_each(|earlier| {
+                    refiling.follow(earlier.place.round.or(Some(earlier.seq)), &mut earlier.place.topic)
+                });
             }
             self.log.push(event.clone());
         }
