@@ -30,6 +30,7 @@ mod command;
 pub mod desk;
 mod event;
 mod id;
+pub mod job;
 pub mod mention;
 mod need;
 pub mod outbox;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use jiff::Timestamp;
 
+use super::Site;
 use crate::budget::Usage;
 
 /// Turns a prompt into text. An engine remembers nothing between calls, and may get several at once.
@@ -11,6 +12,12 @@ use crate::budget::Usage;
 pub trait Engine: Send + Sync {
     /// One model call. Dropping the future stops the call and everything that it started.
     async fn reply(&self, prompt: &Prompt, progress: &mut dyn Progress) -> Result<Reply, Failure>;
+
+    /// Works in a job's checkout, with tools, until it is done. The reply is its last message. Dropping the future
+    /// stops it and everything that it started.
+    async fn code(&self, _prompt: &Prompt, _site: &Site, _watch: &mut dyn Watch) -> Result<Reply, Failure> {
+        Err(Failure::Other("its engine cannot edit code. Set `build.agent` to another agent.".into()))
+    }
 
     /// Gets ready, in the background, for prompts with the same instructions, model and effort as this one.
     fn prepare(&self, _like: &Prompt) {}
@@ -68,6 +75,20 @@ pub trait Progress: Send {
     /// What this call has consumed so far, as a running total. The room may answer by stopping the call,
     /// so figures that come with the end of the reply belong in [`Reply::usage`] alone.
     fn usage(&mut self, so_far: Usage);
+}
+
+/// Hears what an agent does in a checkout. Paths are from its root, and only those inside it are told.
+#[async_trait]
+pub trait Watch: Progress {
+    fn read(&mut self, path: &str);
+
+    /// Not every write is told: a shell command's are not.
+    fn wrote(&mut self, path: &str);
+
+    fn ran(&mut self, command: &str);
+
+    /// Asks a person whether the agent may do what its sandbox forbids. `request` says exactly what.
+    async fn permit(&mut self, request: &str) -> bool;
 }
 
 /// For callers that only want the finished reply.
