@@ -109,6 +109,7 @@ impl Builder {
         self = warm.await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))?;
         let transcriber = self.transcriber()?;
         self.folder.prepare()?;
+        let router = Arc::new(room_core::story::ByLikeness(self.embedder("story")?));
         let store = match self.store {
             Some(store) => store,
             None => Arc::new(Sqlite::open(&self.folder.data("room.db"))?),
@@ -119,6 +120,8 @@ impl Builder {
             transcriber,
             answers: Some(Arc::new(self.answers)),
             clusterer: self.clusterer,
+            repository: None,
+            router,
         };
         Ok(RoomHandle::start(self.settings, ports).await?)
     }

@@ -28,6 +28,8 @@ pub enum Chore {
     Learn,
     /// Erase the bodies of all that the chore's conversation held before it. It is tried until it succeeds.
     Erase,
+    /// Push the room's branch, or the commit that the owner has `seen`, and describe it in a pull request.
+    Ship { seen: Option<crate::port::Commit>, round: Option<Seq> },
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,7 +69,15 @@ impl Room {
             let own = move |owed: &&Owed| self.customer_of(&owed.conversation).is_some() == is_customers;
             self.state.chores.voices().filter(own).take(PARALLEL_TRANSCRIPTIONS)
         };
-        voices(false).chain(voices(true)).chain(first(Chore::Learn)).chain(first(Chore::Erase))
+        voices(false)
+            .chain(voices(true))
+            .chain(first(Chore::Learn))
+            .chain(first(Chore::Erase))
+            .chain(self.shippings().next())
+    }
+
+    pub(crate) fn shippings(&self) -> impl Iterator<Item = &Owed> {
+        self.state.chores.0.values().filter(|owed| matches!(owed.chore, Chore::Ship { .. }))
     }
 
     pub fn is_erasing(&self, conversation: &ConversationId) -> bool {
@@ -80,11 +90,10 @@ impl Room {
 
     /// Whether agents should wait here: for a voice note's words, or until what is being erased is gone.
     pub(crate) fn is_unsettled(&self, conversation: &ConversationId) -> bool {
-        self.state
-            .chores
-            .0
-            .values()
-            .any(|owed| owed.chore != Chore::Learn && owed.conversation == *conversation)
+        self.state.chores.0.values().any(|owed| {
+            matches!(owed.chore, Chore::Transcribe { .. } | Chore::Erase)
+                && owed.conversation == *conversation
+        })
     }
 }
 
@@ -142,7 +151,7 @@ impl Decision<'_> {
             (Chore::Learn, Err(cause)) => {
                 self.notice(place, NoticeKind::Failure, &phrase!("not-learned", cause = cause));
             }
-            (Chore::Erase, _) => {}
+            (Chore::Erase | Chore::Ship { .. }, _) => {}
         }
         Ok(())
     }

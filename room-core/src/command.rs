@@ -4,8 +4,9 @@ use crate::access::{CredentialKind, Digest};
 use crate::approval::{ApprovalId, Choice};
 use crate::bot::News;
 use crate::budget::Usage;
+use crate::job::{Activity, Done, Shipping};
 use crate::outbox::Report;
-use crate::port::{Failure, ToolOutput};
+use crate::port::{Failure, Fault, Synced, ToolOutput};
 use crate::topic::TopicId;
 use crate::turn::{Answer, Turn};
 use crate::{Attachment, ConversationId, ParticipantId, Role, Seq};
@@ -75,6 +76,23 @@ pub enum Command {
     FinishChore {
         chore: Seq,
         result: Result<String, String>,
+    },
+
+    /// News from a turn that works for a job.
+    Work {
+        turn: Turn,
+        activity: Activity,
+    },
+    /// One of [`crate::Room::steps`] is over.
+    FinishStep {
+        step: Seq,
+        result: Result<Done, Fault>,
+    },
+    /// The room's branch has been brought up to date with people's own commits.
+    Synced(Synced),
+    FinishShipping {
+        chore: Seq,
+        result: Result<Shipping, Fault>,
     },
 
     /// Time has reached [`crate::Room::next_deadline`].

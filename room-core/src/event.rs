@@ -13,8 +13,11 @@ use crate::budget::{Charge, Tally};
 use crate::chat::Form;
 use crate::chore::Chore;
 use crate::desk::Handling;
+use crate::job::{Job, JobId};
 use crate::outbox::{Order, Report};
+use crate::port::Commit;
 use crate::settings::Change;
+use crate::story::FeatureId;
 use crate::topic::{self, Refiling, TopicId};
 use crate::turn::{Call, Outcome};
 use crate::{Attachment, ConversationId, ParticipantId, Role, Seq};
@@ -162,6 +165,44 @@ pub enum Fact {
         by: ParticipantId,
     },
 
+    /// The text is a job's prompt.
+    Asked {
+        job: JobId,
+        author: ParticipantId,
+    },
+    /// A job, whole, after each change to it.
+    Job(Box<Job>),
+    /// The text has paths that its agent has read, one a line.
+    Read {
+        job: JobId,
+    },
+    /// The text is what its agent ran and said in one turn.
+    Transcribed {
+        job: JobId,
+    },
+    /// An agent's last words for a job, or about it.
+    Told {
+        job: JobId,
+        agent: ParticipantId,
+        turn: Seq,
+    },
+    /// The text is the check's output, or what else kept the job from landing.
+    CheckFailed {
+        job: JobId,
+    },
+    /// Whether the tip of the room's branch passes the check, if that is known.
+    TipChecked(Option<(Commit, bool)>),
+    Featured {
+        id: FeatureId,
+        title: String,
+        description: String,
+    },
+    Sorted {
+        job: JobId,
+        feature: FeatureId,
+        prompt: Seq,
+    },
+
     /// A person joined, or got another role.
     RoleGiven {
         person: ParticipantId,
@@ -259,6 +300,8 @@ pub enum NoticeKind {
     Failure,
     /// Customers are waiting.
     Reminder,
+    /// News of a job, or of the repository.
+    Job,
     /// The answer to a command, or a hint.
     Info,
 }
@@ -269,6 +312,10 @@ pub enum Shelf {
     /// What a chat window shows.
     Chat,
     Notes,
+    /// Each job as it ended.
+    Jobs,
+    /// What a job's agent did, and what its checks said.
+    Logs,
 }
 
 impl Fact {
@@ -286,8 +333,28 @@ impl Fact {
             | Self::Greeted
             | Self::Handled { .. }
             | Self::Ticketed { .. }
+            | Self::Asked { .. }
+            | Self::Told { .. }
             | Self::Learned => Some(Shelf::Chat),
+            Self::Job(job) if job.stage.is_final() => Some(Shelf::Jobs),
+            Self::Read { .. } | Self::Transcribed { .. } | Self::CheckFailed { .. } => Some(Shelf::Logs),
             Self::NoteSaved { .. } => Some(Shelf::Notes),
+            _ => None,
+        }
+    }
+
+    /// The job that this is about.
+    pub fn job(&self) -> Option<JobId> {
+        match self {
+            Self::Asked { job, .. }
+            | Self::Read { job }
+            | Self::Transcribed { job }
+            | Self::Told { job, .. }
+            | Self::CheckFailed { job }
+            | Self::Sorted { job, .. } => Some(*job),
+            Self::Job(job) => Some(job.id),
+            Self::Called(call) => call.duty.map(crate::job::Duty::job),
+            Self::Proposed { proposal, .. } => proposal.subject.job(),
             _ => None,
         }
     }

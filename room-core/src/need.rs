@@ -1,6 +1,7 @@
 //! What a rule must be told of the past, since the room keeps no text and nothing that is closed.
 
 use crate::access::Audiences;
+use crate::job::JobId;
 use crate::port::Query;
 use crate::topic::{RECALLED, TopicId};
 use crate::{ConversationId, Event, Refusal, Room, Seq, Shelf};
@@ -13,6 +14,8 @@ pub enum Need {
     Topic(TopicId),
     /// The conversation's last messages, for its clusterer.
     Talk(ConversationId),
+    /// A job as it ended.
+    Job(JobId),
 }
 
 /// What has been fetched for one command.
@@ -33,6 +36,7 @@ impl Need {
             }
             // Most messages come with the end of a turn.
             Self::Talk(id) => Query::latest(all, id.clone(), Shelf::Chat, 2 * RECALLED),
+            Self::Job(id) => Query::of_job(all, *id, Shelf::Jobs),
         }
     }
 
@@ -41,6 +45,7 @@ impl Need {
             Self::Event(seq) => event.seq == *seq,
             Self::Topic(id) => event.place.topic == Some(*id) && event.is_said(),
             Self::Talk(id) => event.place.conversation.as_ref() == Some(id),
+            Self::Job(id) => event.fact.job() == Some(*id) && event.fact.shelf() == Some(Shelf::Jobs),
         }
     }
 }

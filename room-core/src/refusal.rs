@@ -1,6 +1,7 @@
 use std::fmt;
 
 use crate::approval::{ApprovalId, Ruling};
+use crate::job::JobId;
 use crate::topic::TopicId;
 use crate::{InvalidName, MAX_MESSAGE_BYTES, Need, ParticipantId, Phrase, Role, phrase};
 
@@ -26,6 +27,7 @@ pub enum Refusal {
     UnknownTopic(TopicId),
     UnknownApproval(ApprovalId),
     UnknownFile,
+    UnknownJob(JobId),
     /// `next` says what takes its place.
     Decided {
         id: ApprovalId,
@@ -65,6 +67,7 @@ impl Refusal {
             Self::UnknownMessage => phrase!("unknown-message"),
             Self::UnknownTopic(id) => phrase!("unknown-topic", id = id),
             Self::UnknownApproval(id) => phrase!("unknown-approval", id = id),
+            Self::UnknownJob(id) => phrase!("unknown-job", id = id),
             Self::UnknownFile => phrase!("unknown-file"),
             Self::Decided { id, ruling, next } => {
                 phrase!("already-decided", id = id, ruling = &ruling).and(next)

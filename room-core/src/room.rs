@@ -12,8 +12,10 @@ use crate::bot::{Bot, Origin};
 use crate::budget::Ledger;
 use crate::chore::Chores;
 use crate::desk::Desk;
+use crate::job::Jobs;
 use crate::outbox::Outbox;
 use crate::settings::Changes;
+use crate::story::Story;
 use crate::topic::{Followers, Topics};
 use crate::turn::Turns;
 use crate::{
@@ -36,6 +38,8 @@ pub struct State {
     pub(crate) outbox: Outbox,
     pub(crate) chores: Chores,
     pub(crate) changes: Changes,
+    pub(crate) jobs: Jobs,
+    pub(crate) story: Story,
 }
 
 #[derive(Debug, Clone)]
@@ -83,6 +87,7 @@ impl Room {
             self.draft_deadline(),
             self.reminder_deadline(),
             self.summary_deadline(),
+            self.job_deadline(),
         ];
         deadlines.into_iter().flatten().min()
     }
@@ -101,7 +106,12 @@ impl Room {
     ) -> Result<Vec<Event>, Refusal> {
         let mut decision = Decision { room: self, now, past, origin: None, events: Vec::new() };
         decision.carry_out(command)?;
+        decision.advance_jobs();
         decision.advance_turns();
+        // A limit may have refused a job's turn.
+        while decision.advance_jobs() {
+            decision.advance_turns();
+        }
         decision.notice_unattended();
         decision.relay();
         Ok(decision.events)
@@ -122,6 +132,8 @@ impl Room {
         state.bot.apply(event);
         state.outbox.apply(event);
         state.chores.apply(event);
+        state.jobs.apply(event);
+        state.story.apply(event);
         self.followers.hear(event);
         if state.changes.apply(event) {
             self.settings = state.changes.over(&self.file);
@@ -156,8 +168,12 @@ impl<'a> Decision<'a> {
             Command::Spend { turn, usage } => self.spend(&turn, usage),
             Command::UseTool { turn, tool, input, output } => self.use_tool(&turn, tool, &input, output),
             Command::OpenTicket { turn, text } => self.open_ticket(&turn, text)?,
-            Command::Finish { turn, usage, result } => self.finish(&turn, usage, result),
+            Command::Finish { turn, usage, result } => self.finish(&turn, usage, result)?,
             Command::FinishChore { chore, result } => self.finish_chore(chore, result)?,
+            Command::Work { turn, activity } => self.note(&turn, activity),
+            Command::FinishStep { step, result } => self.finish_step(step, result)?,
+            Command::Synced(synced) => self.synced(synced),
+            Command::FinishShipping { chore, result } => self.finish_shipping(chore, result),
             Command::Tick => {
                 self.stop_overdue();
                 self.expire_approvals();
@@ -165,11 +181,14 @@ impl<'a> Decision<'a> {
                 self.draft_what_is_due();
                 self.remind();
                 self.summarize_what_is_due();
+                self.sort_landed(false);
             }
             Command::Recover => {
                 self.let_changes_lapse();
                 self.recover_turns();
                 self.recover_outbox();
+                self.recover_line();
+                self.open_private_conversations();
             }
         }
         Ok(())

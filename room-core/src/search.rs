@@ -50,6 +50,8 @@ fn searched(event: &Event) -> Option<String> {
         | Fact::Ticketed { .. }
         | Fact::Opened { .. }
         | Fact::Named { .. }
+        | Fact::Asked { .. }
+        | Fact::Told { .. }
         | Fact::Noticed(NoticeKind::Limit | NoticeKind::Failure) => event.text().into(),
         _ => return None,
     };

@@ -132,7 +132,7 @@ macro_rules! as_text {
     )*};
 }
 
-as_text!(&str, &String, String, &ParticipantId, &ConversationId, ApprovalId, TopicId, i64);
+as_text!(&str, &String, String, &ParticipantId, &ConversationId, ApprovalId, TopicId, crate::job::JobId, i64);
 
 macro_rules! as_number {
     ($($kind:ty),*) => {$(

@@ -71,7 +71,7 @@ pub(crate) struct Actor {
     room: Room,
     hub: Arc<Hub>,
     mailbox: mpsc::WeakUnboundedSender<Message>,
-    /// The task of each running turn and chore.
+    /// The task of each running turn, chore and step.
     work: BTreeMap<Seq, AbortHandle>,
     tasks: JoinSet<()>,
     /// Requests that a failed commit left, and whether the last commit failed.
@@ -183,8 +183,9 @@ impl Actor {
                 continue;
             }
             answers.push(self.decide(&request.command, &batch.events).await?.map(|events| {
-                let posted =
-                    events.iter().find(|it| matches!(it.fact, Fact::Posted { .. } | Fact::Commanded { .. }));
+                let posted = events.iter().find(|it| {
+                    matches!(it.fact, Fact::Posted { .. } | Fact::Commanded { .. } | Fact::Asked { .. })
+                });
                 let (posted, last) = (posted.map(|event| event.seq), self.room.seq());
                 if let Some(key) = &request.key {
                     receipts.insert(key.clone(), posted.unwrap_or(last));
@@ -236,9 +237,14 @@ impl Actor {
         self.room = self.hub.read(Room::clone);
     }
 
-    /// Makes the running tasks match the running turns and chores.
+    /// Makes the running tasks match the running turns, chores and steps.
     fn run_what_is_owed(&mut self) {
-        let is_owed = |id: Seq| is_running(&self.room, id) || self.room.chores().any(|chore| chore.id == id);
+        let steps = self.room.steps();
+        let is_owed = |id: Seq| {
+            is_running(&self.room, id)
+                || self.room.chores().any(|chore| chore.id == id)
+                || steps.iter().any(|it| it.0 == id)
+        };
         for (_, task) in self.work.extract_if(.., |id, _| !is_owed(*id)) {
             task.abort();
         }
@@ -252,6 +258,12 @@ impl Actor {
             let run =
                 || self.tasks.spawn(crate::chore::run(self.hub.clone(), mailbox.clone(), chore.clone()));
             self.work.entry(chore.id).or_insert_with(run);
+        }
+        for (id, job, step) in steps {
+            let run = || {
+                self.tasks.spawn(crate::job::run(self.hub.clone(), mailbox.clone(), id, job.clone(), step))
+            };
+            self.work.entry(id).or_insert_with(run);
         }
     }
 }

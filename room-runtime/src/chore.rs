@@ -14,8 +14,16 @@ use crate::hub::Hub;
 const ERASE_AGAIN_AFTER: Duration = Duration::from_secs(30);
 
 pub(crate) async fn run(hub: Arc<Hub>, mailbox: Mailbox, owed: Owed) {
-    let result = work(&hub, &owed).await.map_err(|error| error.to_string());
-    Request::from(Command::FinishChore { chore: owed.id, result }).tell(&mailbox);
+    let chore = owed.id;
+    let finish = match &owed.chore {
+        Chore::Ship { seen, .. } => {
+            Command::FinishShipping { chore, result: crate::job::ship(&hub, &mailbox, seen.clone()).await }
+        }
+        _ => {
+            Command::FinishChore { chore, result: work(&hub, &owed).await.map_err(|error| error.to_string()) }
+        }
+    };
+    Request::from(finish).tell(&mailbox);
 }
 
 async fn work(hub: &Hub, owed: &Owed) -> Result<String, Box<dyn std::error::Error + Send + Sync>> {
@@ -34,6 +42,7 @@ async fn work(hub: &Hub, owed: &Owed) -> Result<String, Box<dyn std::error::Erro
             base.add(entry.ok_or("it has been erased.")?).await?;
             Ok(String::new())
         }
+        Chore::Ship { .. } => unreachable!("it has a result of its own"),
         Chore::Erase => {
             while let Err(error) = hub.store.erase(owed.conversation.clone(), owed.id).await {
                 tracing::error!("A customer is not erased yet. {error}");

@@ -8,7 +8,8 @@ use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use room_core::access::Audiences;
 use room_core::api::{BotStatus, Records};
-use room_core::port::{AnswerBase, Query, Store, StoreError, TopicQuery, Transcriber};
+use room_core::port::{AnswerBase, Query, Repository, Store, StoreError, TopicQuery, Transcriber};
+use room_core::story::Router;
 use room_core::topic::{Digest, TopicId};
 use room_core::turn::Turn;
 use room_core::{Event, Fact, ParticipantId, Room, Seq};
@@ -24,6 +25,10 @@ pub(crate) struct Hub {
     pub agents: BTreeMap<ParticipantId, Agent>,
     pub transcriber: Option<Arc<dyn Transcriber>>,
     pub answers: Option<Arc<dyn AnswerBase>>,
+    pub repository: Option<Arc<dyn Repository>>,
+    pub router: Arc<dyn Router>,
+    /// Held while the remote is asked in the background.
+    pub fetching: Arc<tokio::sync::Mutex<()>>,
     /// For those who follow the state rather than the events.
     pub commits: watch::Sender<()>,
     live: RwLock<Live>,
@@ -46,11 +51,24 @@ pub(crate) struct Feed {
 }
 
 impl Hub {
-    pub fn new(room: Room, Ports { store, agents, transcriber, answers, clusterer }: Ports) -> Self {
+    pub fn new(
+        room: Room,
+        Ports { store, agents, transcriber, answers, clusterer, repository, router }: Ports,
+    ) -> Self {
         let room = clusterer.into_iter().fold(room, Room::with_clusterer);
         let listeners = Some(broadcast::Sender::new(BACKLOG));
         let live = Live { room, replies: BTreeMap::new(), bot: BotStatus::Off, listeners };
-        Self { store, agents, transcriber, answers, commits: watch::Sender::new(()), live: live.into() }
+        Self {
+            store,
+            agents,
+            transcriber,
+            answers,
+            repository,
+            router,
+            fetching: Arc::default(),
+            commits: watch::Sender::new(()),
+            live: live.into(),
+        }
     }
 
     pub fn read<T>(&self, look: impl FnOnce(&Room) -> T) -> T {

@@ -10,6 +10,7 @@ mod desk;
 mod handle;
 mod history;
 mod hub;
+mod job;
 mod seat;
 mod subscription;
 mod topics;
@@ -19,7 +20,8 @@ mod update;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use room_core::port::{AnswerBase, Engine, Prompt, Store, StoreError, Tool, Transcriber};
+use room_core::port::{AnswerBase, Engine, Prompt, Repository, Store, StoreError, Tool, Transcriber};
+use room_core::story::Router;
 use room_core::topic::NewClusterer;
 use room_core::{ParticipantId, Refusal, Settings};
 
@@ -36,6 +38,9 @@ pub struct Ports {
     pub answers: Option<Arc<dyn AnswerBase>>,
     /// In place of the built-in ranker.
     pub clusterer: Option<NewClusterer>,
+    /// Without one, jobs fail.
+    pub repository: Option<Arc<dyn Repository>>,
+    pub router: Arc<dyn Router>,
 }
 
 /// What stands behind one of the agents in the settings.

@@ -8,6 +8,7 @@ use async_trait::async_trait;
 use futures_util::FutureExt;
 use jiff::{Timestamp, ZonedDateTime};
 use room_core::budget::Usage;
+use room_core::job::Duty;
 use room_core::port::{Failure, Progress, Prompt, Query, Scope, StoreError, ToolOutput};
 use room_core::prompt::{self, HISTORY_BYTES, MAX_TOOL_ROUNDS, ReplyReader, SHORT_HISTORY_BYTES, ToolCall};
 use room_core::search::Search;
@@ -51,12 +52,12 @@ pub(crate) async fn run(hub: Arc<Hub>, mailbox: Mailbox, turn: Turn) {
     Request::from(Command::Finish { turn: turn.clone(), usage, result }).tell(&mailbox);
 }
 
-struct Work<'a> {
-    hub: &'a Hub,
-    mailbox: &'a Mailbox,
-    turn: &'a Turn,
+pub(crate) struct Work<'a> {
+    pub hub: &'a Hub,
+    pub mailbox: &'a Mailbox,
+    pub turn: &'a Turn,
     /// The reply as far as it can be shown.
-    shown: watch::Sender<String>,
+    pub shown: watch::Sender<String>,
 }
 
 impl Work<'_> {
@@ -64,6 +65,9 @@ impl Work<'_> {
     async fn converse(&self) -> Result<(Answer, Usage), Failure> {
         let id = &self.turn.agent;
         let agent = self.hub.agents.get(id).ok_or_else(|| Failure::Other("it has no engine.".into()))?;
+        if let Some(duty) = self.turn.duty {
+            return self.do_duty(agent, duty).await;
+        }
         let digest = history::digest(self.hub, self.turn).await.map_err(storage_failed)?;
         if self.turn.is_summary() {
             return self.summarize(agent, digest).await;
@@ -84,7 +88,7 @@ impl Work<'_> {
                 .hub
                 .read(|room| room.prompt(self.turn, digest.as_ref(), &events, history, Timestamp::now()));
             prompt.input += &tool_results;
-            let mut call = Call { work: self, reader: ReplyReader::default(), reported: Usage::default() };
+            let mut call = Call::new(self);
             let answer = match agent.engine.reply(&prompt, &mut call).await {
                 Err(Failure::PromptTooLong) if history > SHORT_HISTORY_BYTES => {
                     history = SHORT_HISTORY_BYTES;
@@ -125,6 +129,17 @@ impl Work<'_> {
         }
     }
 
+    async fn do_duty(&self, agent: &Agent, duty: Duty) -> Result<(Answer, Usage), Failure> {
+        let prompt = match duty {
+            Duty::Code(job) => return self.code(agent, job).await,
+            Duty::Triage(job) => self.triage_prompt(job).await,
+            Duty::Explain(job) => self.explaining_prompt(job).await,
+        };
+        let mut call = Call::new(self);
+        let reply = agent.engine.reply(&prompt.map_err(|fault| Failure::Other(fault.0))?, &mut call).await?;
+        Ok((reply.text.into(), reply.usage.since(call.reported)))
+    }
+
     /// One model call. Its answer is checked, and is not streamed.
     async fn summarize(&self, agent: &Agent, digest: Option<Digest>) -> Result<(Answer, Usage), Failure> {
         // Its last round has been moved away.
@@ -135,7 +150,7 @@ impl Work<'_> {
             let input = room.summary_prompt(&topic, &events, HISTORY_BYTES);
             (topic, Prompt { input, ..agent.blank_prompt(room.settings(), &self.turn.agent) })
         });
-        let mut call = Call { work: self, reader: ReplyReader::default(), reported: Usage::default() };
+        let mut call = Call::new(self);
         let answer = agent.engine.reply(&prompt, &mut call).await?;
         call.usage(answer.usage);
         let known = topic.decisions.iter().chain(&topic.pending).flat_map(|point| point.messages.clone());
@@ -209,13 +224,17 @@ impl Scope for Work<'_> {
 }
 
 /// One model call in progress.
-struct Call<'a> {
-    work: &'a Work<'a>,
+pub(crate) struct Call<'a> {
+    pub work: &'a Work<'a>,
     reader: ReplyReader,
     reported: Usage,
 }
 
-impl Call<'_> {
+impl<'a> Call<'a> {
+    pub fn new(work: &'a Work<'a>) -> Self {
+        Self { work, reader: ReplyReader::default(), reported: Usage::default() }
+    }
+
     fn show(&self, text: &str) {
         self.work.shown.send_if_modified(|shown| {
             shown.push_str(text);
@@ -226,7 +245,8 @@ impl Call<'_> {
 
 impl Progress for Call<'_> {
     fn text(&mut self, piece: &str) {
-        if !self.work.turn.is_summary() && self.work.shown.borrow().len() < MAX_MESSAGE_BYTES {
+        let is_json = self.work.turn.is_summary() || matches!(self.work.turn.duty, Some(Duty::Triage(_)));
+        if !is_json && self.work.shown.borrow().len() < MAX_MESSAGE_BYTES {
             let visible = self.reader.push(piece).to_owned();
             self.show(&visible);
         }

@@ -8,6 +8,7 @@ CREATE TABLE events (
     round        INTEGER,
     parent       INTEGER,
     topic        INTEGER,          -- changes with a merge or a move
+    job          INTEGER,
     fact         TEXT    NOT NULL, -- JSON
     files        TEXT,             -- JSON: their names and sizes; may be erased
     text         TEXT,             -- last, so that filtering never reads it; may be erased
@@ -17,6 +18,8 @@ CREATE TABLE events (
 CREATE INDEX events_by_shelf ON events (room, conversation, shelf, seq) WHERE shelf IS NOT NULL;
 
 CREATE INDEX events_by_topic ON events (room, topic, seq) WHERE topic IS NOT NULL;
+
+CREATE INDEX events_by_job ON events (room, job, seq) WHERE job IS NOT NULL;
 
 -- A row's id is its event's seq. It is given words that are already folded, and marks for where they stand.
 CREATE VIRTUAL TABLE words USING fts5 (folded, content = '', contentless_delete = 1, tokenize = "ascii tokenchars '/#-_'");

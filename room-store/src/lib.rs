@@ -138,5 +138,7 @@ fn shelf_name(shelf: Shelf) -> &'static str {
     match shelf {
         Shelf::Chat => "chat",
         Shelf::Notes => "notes",
+        Shelf::Jobs => "jobs",
+        Shelf::Logs => "logs",
     }
 }

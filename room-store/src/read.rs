@@ -21,16 +21,18 @@ pub fn events(connection: &Connection, query: &Query) -> Result<Vec<Event>, Fail
     let shelf = if query.shelf.is_some() { "shelf = ?4" } else { "?4 IS NULL" };
     let among = if query.among.is_some() { "seq IN (SELECT value FROM json_each(?7))" } else { "?7 IS NULL" };
     let topic = if query.topic.is_some() { "topic = ?8" } else { "?8 IS NULL" };
+    let job = if query.job.is_some() { "job = ?10" } else { "?10 IS NULL" };
     // A search walks the index of words, in order, and stops with the page.
     let (from, place, search) = match (&query.search, query.topic) {
         (Some(_), _) => ("words CROSS JOIN events ON seq = words.rowid", "words.rowid", "words MATCH ?9"),
         (None, Some(_)) => ("events INDEXED BY events_by_topic", "seq", "?9 IS NULL"),
+        (None, None) if query.job.is_some() => ("events INDEXED BY events_by_job", "seq", "?9 IS NULL"),
         (None, None) => ("events", "seq", "?9 IS NULL"),
     };
     let order = if query.latest { "DESC" } else { "ASC" };
     let mut select = connection.prepare_cached(&format!(
         "SELECT seq, at_nanos, audience, conversation, round, parent, fact, text, files, topic FROM {from}
-         WHERE room = ?1 AND {VISIBLE} AND {conversation} AND {shelf} AND {among} AND {topic} AND {search}
+         WHERE room = ?1 AND {VISIBLE} AND {conversation} AND {shelf} AND {among} AND {topic} AND {job} AND {search}
          AND {place} > ?5 AND {place} < ?6 ORDER BY {place} {order}"
     ))?;
     let mut rows = select.query(params![
@@ -43,6 +45,7 @@ pub fn events(connection: &Connection, query: &Query) -> Result<Vec<Event>, Fail
         query.among.as_ref().map(serde_json::to_string).transpose()?,
         query.topic.map(|topic| topic.0),
         query.search.as_ref().map(|search| search::expression(search, query)),
+        query.job.map(|job| job.0),
     ])?;
     let (mut events, mut bytes) = (Vec::new(), 0);
     while events.len() < query.limit

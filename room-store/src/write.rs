@@ -35,7 +35,7 @@ pub fn append(connection: &mut Connection, expected: Seq, batch: &Batch) -> Resu
 
 fn insert(connection: &Connection, event: &Event) -> Result<(), Failure> {
     let Event { seq, at, place, fact, text, files } = event;
-    connection.prepare_cached("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(
+    connection.prepare_cached("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(
         params![
             ROOM,
             signed(seq.0),
@@ -46,6 +46,7 @@ fn insert(connection: &Connection, event: &Event) -> Result<(), Failure> {
             place.round.map(|round| signed(round.0)),
             place.parent.map(|parent| signed(parent.0)),
             place.topic.map(|topic| topic.0),
+            fact.job().map(|job| job.0),
             serde_json::to_string(fact)?,
             (!files.is_empty()).then(|| serde_json::to_string(files)).transpose()?,
             text.as_deref(),

@@ -7,19 +7,11 @@ use crate::transcript::files;
 
 /// An approval as lines of text.
 pub fn card(approval: &Approval) -> String {
-    let Approval { id, conversation, name, author, words, earlier, sources, .. } = approval;
+    let Approval { conversation, name, author, words, earlier, sources, .. } = approval;
     let name = name.as_ref().map(|name| format!(" ({})", harmless(name))).unwrap_or_default();
     let customer = conversation.as_deref().unwrap_or_default();
-    let (title, warning) = match approval.kind {
-        ApprovalKind::Draft => {
-            (phrase!("card-draft", id = *id, customer = format!("{customer}{name}")), None)
-        }
-        ApprovalKind::Guest => (phrase!("card-guest", id = *id), None),
-        ApprovalKind::Setting => {
-            (phrase!("card-setting", id = *id, author = author.as_deref().unwrap_or("room")), None)
-        }
-        ApprovalKind::Answer => (phrase!("card-answer", id = *id), Some(phrase!("card-any-customer"))),
-    };
+    let title = approval.title(format!("{customer}{name}"));
+    let warning = (approval.kind == ApprovalKind::Answer).then(|| phrase!("card-any-customer"));
     let words = words
         .iter()
         .map(|it| format!("{customer}: {}{}", harmless(it.text.as_deref().unwrap_or_default()), files(it)));

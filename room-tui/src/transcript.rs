@@ -165,6 +165,11 @@ fn describe(event: &Event) -> String {
         Kind::Opened if text.is_empty() => "· the conversation was opened".into(),
         Kind::Opened => format!("· the conversation was opened by {text}"),
         Kind::Admitted { person } => format!("· {person} was admitted"),
+        Kind::Job { now } => format!("· job {}: {}", now.id, now.state),
+        Kind::Read => format!("· read: {text}"),
+        Kind::Transcript | Kind::CheckFailed => format!("· {text}"),
+        Kind::Feature { id, title, .. } => format!("· feature {id}: {}", harmless(title)),
+        Kind::Sorted { feature } => format!("· sorted into feature {feature}"),
     }
 }
 

@@ -39,6 +39,7 @@ impl From<Refusal> for Problem {
             | Refusal::UnknownParticipant { .. }
             | Refusal::UnknownApproval(_)
             | Refusal::UnknownTopic(_)
+            | Refusal::UnknownJob(_)
             | Refusal::UnknownFile => StatusCode::NOT_FOUND,
             Refusal::NameTaken(_) | Refusal::OtherRole { .. } | Refusal::Decided { .. } => {
                 StatusCode::CONFLICT

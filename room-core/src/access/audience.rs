@@ -109,6 +109,7 @@ impl Room {
     /// what is sent to them are theirs to see: agents and the team write for the desk.
     pub(crate) fn audience(&self, conversation: &ConversationId, by_customer: bool) -> Audience {
         match self.customer_of(conversation) {
+            None if let Some(audience) = self.state.roster.private.get(conversation) => audience.clone(),
             None => Audience::under("shared", conversation),
             Some(_) if by_customer => Audience::under("customer", conversation),
             Some(_) => Audience::desk_of(conversation),

@@ -28,16 +28,38 @@ impl Decision<'_> {
             return Err(Refusal::NameTaken(person.to_string()));
         }
         if role == Role::Customer {
-            return self.add_customer(person, None);
+            self.add_customer(person, None)?;
+            self.stop_jobs(by, |job| job.author == *person);
+            return Ok(());
         }
         if self.room.role(person) == Ok(Role::Customer) {
             self.stop_serving(by, person);
         }
         self.emit(Audience::team(), Fact::RoleGiven { person: person.clone(), role, until });
         if role == Role::Guest {
+            self.stop_jobs(by, |job| job.author == *person);
             self.admit(person, &ConversationId::general());
         }
+        self.open_private_conversations();
         Ok(())
+    }
+
+    /// One for each member who has none, if the settings want them.
+    pub(crate) fn open_private_conversations(&mut self) {
+        let people = self.room.state.roster.people().take_while(|_| self.room.settings.build.private);
+        let lacking = people.filter(|(person, role)| {
+            *role >= Role::Member && self.room.private_conversation(person).is_none()
+        });
+        for person in lacking.map(|(person, _)| person.clone()).collect::<Vec<_>>() {
+            let name: String = person.chars().take(30).collect();
+            let name = format!("jobs-{}", name.trim_end_matches(['-', '_']));
+            let names = [name.clone()].into_iter().chain((2..1000).map(|number| format!("{name}-{number}")));
+            let free =
+                names.flat_map(|name| name.parse()).find(|id| !self.room.state.roster.has_conversation(id));
+            if let Some(id) = free {
+                self.emit(Place::at(&id, Audience::person(&person)), Fact::Opened { customer: None });
+            }
+        }
     }
 
     /// `label` is how they call themselves. Members are not told about customers.
@@ -72,6 +94,7 @@ impl Decision<'_> {
             }
             _ => Audience::team().into(),
         };
+        self.stop_jobs(by, |job| job.author == person);
         self.stop(by, |turn| turn.person == person);
         if let Some(account) = self.room.account_of(&person).filter(|_| *by != person) {
             self.drop_deliveries(|it| it.order.chat == account.into());

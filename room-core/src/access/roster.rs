@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
+use super::Audience;
 use crate::{ConversationId, Event, Fact, ParticipantId, Refusal, Role, Room, Seq, phrase, spelling};
 
 const MINUTE: SignedDuration = SignedDuration::from_mins(1);
@@ -15,6 +16,8 @@ pub(crate) struct Roster {
     people: BTreeMap<ParticipantId, Person>,
     /// Each with its customer, if it is a customer's.
     conversations: BTreeMap<ConversationId, Option<Customer>>,
+    /// Those where one person's plain text is a job, with that person's audience.
+    pub(super) private: BTreeMap<ConversationId, Audience>,
     /// When those who are here for a time are removed.
     pub(super) expiries: BTreeMap<ParticipantId, Timestamp>,
     /// Those who were removed, and their last role.
@@ -50,6 +53,7 @@ impl Default for Roster {
         Self {
             people: [(ParticipantId::owner(), Role::Owner.into())].into(),
             conversations: [(ConversationId::general(), None)].into(),
+            private: BTreeMap::new(),
             expiries: BTreeMap::new(),
             former: BTreeMap::new(),
         }
@@ -77,6 +81,8 @@ impl Roster {
                     lessons: 0,
                 });
                 self.conversations.insert(id.clone(), customer);
+                let audience = &event.place.audience;
+                self.private.extend(audience.is_personal().then(|| (id.clone(), audience.clone())));
             }
             (Fact::Learned, Some(id)) => {
                 self.conversations
@@ -95,6 +101,9 @@ impl Roster {
                 }
             }
             (Fact::Posted { author, .. } | Fact::Commanded { author }, _) => {
+                self.count_post(author, event.at)
+            }
+            (Fact::Asked { author, .. }, _) if event.place.round == Some(event.seq) => {
                 self.count_post(author, event.at)
             }
             (Fact::CredentialIssued { credential, .. }, _) if credential.kind.is_single_use() => {
@@ -175,6 +184,16 @@ impl Room {
     pub fn readers<'a>(&'a self, id: &'a ConversationId) -> impl Iterator<Item = (&'a ParticipantId, Role)> {
         let may_be = |(person, role): &(&ParticipantId, Role)| *role > Role::Customer || ***person == **id;
         self.state.roster.people().filter(may_be).filter(move |(person, _)| self.is_reader(person, id))
+    }
+
+    /// Whether plain text is a job here.
+    pub fn is_private(&self, conversation: &ConversationId) -> bool {
+        self.state.roster.private.contains_key(conversation)
+    }
+
+    pub fn private_conversation(&self, person: &ParticipantId) -> Option<&ConversationId> {
+        let own = Audience::person(person);
+        self.state.roster.private.iter().find(|(_, audience)| **audience == own).map(|(id, _)| id)
     }
 
     /// Whose conversation this is, if it is a customer's.

@@ -10,7 +10,7 @@ use super::Event;
 use crate::approval::{ApprovalId, ApprovalKind, Subject, Verdict};
 use crate::desk::Waiter;
 use crate::prompt::clip;
-use crate::{ConversationId, Fact, ParticipantId, Room, Seq};
+use crate::{ConversationId, Fact, ParticipantId, Phrase, Room, Seq, phrase};
 
 /// How many first-day customers, and how many others, the inbox lists; and how many tickets and customers.
 const LISTED: usize = 100;
@@ -62,6 +62,7 @@ pub struct Approval {
     pub id: ApprovalId,
     pub kind: ApprovalKind,
     pub conversation: Option<ConversationId>,
+    pub job: Option<crate::job::JobId>,
     pub text: String,
     pub author: Option<ParticipantId>,
     pub at: Timestamp,
@@ -161,6 +162,7 @@ impl Room {
         Some(Approval {
             id: proposal.id,
             kind: proposal.subject.kind(),
+            job: proposal.subject.job(),
             text: event.text().into(),
             author: proposal.author.clone(),
             at: event.at,
@@ -211,6 +213,25 @@ impl Room {
             first_reply_seconds: self.time_to_first_reply().map(|time| time.as_secs()),
             drafts_approved,
             drafts_unedited,
+        }
+    }
+}
+
+impl Approval {
+    /// `customer` is how the surface names a draft's.
+    pub fn title(&self, customer: String) -> Phrase {
+        let (id, job, author) =
+            (self.id, self.job.unwrap_or_default(), self.author.as_deref().unwrap_or("room"));
+        match self.kind {
+            ApprovalKind::Draft => phrase!("card-draft", id = id, customer = customer),
+            ApprovalKind::Guest => phrase!("card-guest", id = id),
+            ApprovalKind::Answer => phrase!("card-answer", id = id),
+            ApprovalKind::Setting => phrase!("card-setting", id = id, author = author),
+            ApprovalKind::Job => phrase!("card-job", id = id, job = job, author = author),
+            ApprovalKind::Appeal => phrase!("card-appeal", id = id, job = job, author = author),
+            ApprovalKind::Permission => phrase!("card-permission", id = id, job = job, author = author),
+            ApprovalKind::Review => phrase!("card-review", id = id, job = job, author = author),
+            ApprovalKind::Ship => phrase!("card-ship", id = id),
         }
     }
 }

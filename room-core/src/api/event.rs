@@ -10,7 +10,9 @@ use crate::approval::{ApprovalId, ApprovalKind, Verdict};
 use crate::budget::Tally;
 use crate::chat::Form;
 use crate::desk::Handling;
+use crate::job::JobId;
 use crate::outbox::Report;
+use crate::story::FeatureId;
 use crate::topic::{Refiling, Summary, TopicId};
 use crate::turn::Outcome;
 use crate::{Attachment, ConversationId, Fact, NoticeKind, ParticipantId, Role, Seq};
@@ -34,6 +36,8 @@ pub struct Event {
     pub parent: Option<Seq>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub topic: Option<TopicId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub job: Option<JobId>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -44,7 +48,7 @@ pub enum Kind {
         /// Set for an agent's message.
         #[serde(skip_serializing_if = "Option::is_none")]
         turn: Option<Seq>,
-        /// "confirmation only", "edited", "transcript", "reply" or "greeting".
+        /// "confirmation only", "edited", "transcript", "reply", "greeting" or "prompt".
         #[serde(skip_serializing_if = "Option::is_none")]
         label: Option<String>,
     },
@@ -126,6 +130,24 @@ pub enum Kind {
         person: ParticipantId,
     },
     Opened,
+    /// A job has changed.
+    Job {
+        now: Box<super::Job>,
+    },
+    /// The text has paths that a job's agent has read, one a line.
+    Read,
+    /// The text is what a job's agent ran and said.
+    Transcript,
+    /// The text is the check's output.
+    CheckFailed,
+    Feature {
+        id: FeatureId,
+        title: String,
+        description: String,
+    },
+    Sorted {
+        feature: FeatureId,
+    },
     Admitted {
         person: ParticipantId,
     },
@@ -169,7 +191,18 @@ impl Event {
             _ => event.text.clone(),
         };
         let (seq, at) = (event.seq, event.at);
-        Some(Self { seq, at, kind: Kind::of(event)?, conversation, text, files, round, parent, topic })
+        Some(Self {
+            seq,
+            at,
+            kind: Kind::of(event)?,
+            conversation,
+            text,
+            files,
+            round,
+            parent,
+            topic,
+            job: event.fact.job(),
+        })
     }
 }
 
@@ -235,7 +268,16 @@ impl Kind {
             Fact::Removed { person } => Self::Removed { person },
             Fact::Opened { .. } => Self::Opened,
             Fact::Admitted { person } => Self::Admitted { person },
+            Fact::Asked { author, .. } => message(author, None, Some("prompt")),
+            Fact::Told { agent, turn, .. } => message(agent, Some(turn), None),
+            Fact::Job(job) => Self::Job { now: super::Job::of(&job).into() },
+            Fact::Read { .. } => Self::Read,
+            Fact::Transcribed { .. } => Self::Transcript,
+            Fact::CheckFailed { .. } => Self::CheckFailed,
+            Fact::Featured { id, title, description } => Self::Feature { id, title, description },
+            Fact::Sorted { feature, .. } => Self::Sorted { feature },
             Fact::Charged(_)
+            | Fact::TipChecked(_)
             | Fact::CredentialIssued { .. }
             | Fact::CredentialSpent { .. }
             | Fact::CredentialsRevoked { .. }

@@ -2,6 +2,7 @@
 
 mod desk;
 mod event;
+mod job;
 mod topic;
 
 use std::ops::Range;
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub use desk::{Approval, Approvals, Customer, Decision, Forgotten, Inbox, Records, Ticket, Waiting};
 pub use event::{ApprovalState, CONFIRMATION_LABEL, DeliveryState, Event, Kind, TurnState};
+pub use job::{Job, JobDetail, JobKind, Jobs};
 pub use topic::{Topic, TopicState, Topics};
 
 use crate::budget::Usd;
@@ -193,6 +195,8 @@ pub struct Overview {
     pub role: Role,
     /// Where they write by default comes first.
     pub conversations: Vec<ConversationId>,
+    /// Theirs where plain text is a job.
+    pub private: Option<ConversationId>,
     pub agents: Vec<Agent>,
     /// Who answers when they call nobody.
     pub route: Option<ParticipantId>,
@@ -239,6 +243,7 @@ impl Room {
             you: person.clone(),
             role,
             conversations,
+            private: self.private_conversation(person).cloned(),
             agents: agents.collect(),
             route: self.settings.route(role).filter(|_| role > Role::Customer).cloned(),
             telegram: (role >= Role::Member).then_some(bot),

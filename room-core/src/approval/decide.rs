@@ -51,7 +51,10 @@ impl Decision<'_> {
             self.notice(place, NoticeKind::Info, &phrase!("proposal-ended", key = key, ruling = &ruling));
         }
         let place = Place { parent: Some(approval.seq), ..approval.place.clone() };
-        self.emit(place, Fact::Decided { id: *id, kind: subject.kind(), ruling });
+        self.emit(place, Fact::Decided { id: *id, kind: subject.kind(), ruling: ruling.clone() });
+        if let Subject::Job { job, gate } = subject {
+            self.pass_gate(*job, *gate, &ruling);
+        }
     }
 
     /// Ends the pending approvals chosen, because of something that `by` did.
@@ -111,6 +114,15 @@ impl Decision<'_> {
                 self.rule(&approval, ruling);
                 Ok(answer)
             }
+            Subject::Job { job, .. } => {
+                self.rule(&approval, ruling);
+                Ok(phrase!("you-approved-job", id = id, job = *job))
+            }
+            Subject::Ship { tip } => {
+                self.rule(&approval, ruling);
+                self.owe_shipping(Some(tip.clone()), None);
+                Ok(phrase!("shipping"))
+            }
         }
     }
 
@@ -134,6 +146,9 @@ fn checked(approval: &Approval, text: &str) -> Result<String, Refusal> {
     let text = text.replace("\r\n", "\n").trim_start_matches('\n').trim_end().to_owned();
     match approval.proposal.subject {
         Subject::Guest { .. } => Err(phrase!("guest-has-no-text", id = approval.proposal.id).into()),
+        ref subject if !subject.kind().is_editable() => {
+            Err(phrase!("not-editable", id = approval.proposal.id).into())
+        }
         _ if text.len() > MAX_MESSAGE_BYTES => Err(Refusal::TooLong),
         _ if text.is_empty() => Err(Refusal::Empty),
         Subject::Answer if Entry::read(&text).is_none() => Err(phrase!("entry-format").into()),

@@ -11,6 +11,8 @@ use serde::{Deserialize, Serialize};
 pub(crate) use decide::Wording;
 
 use crate::bot::Account;
+use crate::job::{Gate, JobId};
+use crate::port::Commit;
 use crate::{
     ConversationId, Event, Fact, Language, ParticipantId, Phrase, Place, Refusal, Role, Room, Seq, phrase,
 };
@@ -42,6 +44,10 @@ pub enum Subject {
     Answer,
     /// Change this setting. The text is `KEY = VALUE`.
     Setting { key: String },
+    /// Let this job go on.
+    Job { job: JobId, gate: Gate },
+    /// Ship this commit. The text lists the commits of the host's own that would go with it.
+    Ship { tip: Commit },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,6 +57,18 @@ pub enum ApprovalKind {
     Guest,
     Answer,
     Setting,
+    Job,
+    Appeal,
+    Permission,
+    Review,
+    Ship,
+}
+
+impl ApprovalKind {
+    /// Whether a person's text can take the place of its own.
+    pub fn is_editable(self) -> bool {
+        matches!(self, Self::Draft | Self::Answer | Self::Setting)
+    }
 }
 
 impl Subject {
@@ -60,7 +78,13 @@ impl Subject {
             Self::Guest { .. } => ApprovalKind::Guest,
             Self::Answer => ApprovalKind::Answer,
             Self::Setting { .. } => ApprovalKind::Setting,
+            Self::Job { gate, .. } => gate.kind(),
+            Self::Ship { .. } => ApprovalKind::Ship,
         }
+    }
+
+    pub fn job(&self) -> Option<JobId> {
+        if let Self::Job { job, .. } = self { Some(*job) } else { None }
     }
 }
 
@@ -184,6 +208,10 @@ impl Room {
         pending.get(&id).or_else(|| closed.iter().find(|it| it.proposal.id == id))
     }
 
+    pub(crate) fn approvals(&self) -> impl Iterator<Item = &Approval> {
+        self.pending().chain(&self.state.approvals.closed)
+    }
+
     /// A conversation has one at most.
     pub fn draft_in(&self, conversation: &ConversationId) -> Option<&Approval> {
         self.pending().find(|it| it.draft_for() == Some(conversation))
@@ -196,8 +224,26 @@ impl Room {
             ApprovalKind::Draft => roles.draft,
             ApprovalKind::Guest => roles.guest,
             ApprovalKind::Answer => roles.answer,
-            ApprovalKind::Setting => Role::Owner,
+            ApprovalKind::Review => roles.review,
+            ApprovalKind::Setting
+            | ApprovalKind::Job
+            | ApprovalKind::Appeal
+            | ApprovalKind::Permission
+            | ApprovalKind::Ship => Role::Owner,
         }
+    }
+
+    /// Refuses someone whose role is too low for it, or who would review their own job.
+    pub fn require_decider(&self, person: &ParticipantId, proposal: &Proposal) -> Result<(), Refusal> {
+        let (least, is_barred) = match proposal.subject {
+            Subject::Job { gate: Gate::Review { role, is_own }, .. } => {
+                (role, !is_own && proposal.author.as_ref() == Some(person))
+            }
+            _ => (self.decider(proposal.subject.kind()), false),
+        };
+        let role = self.role(person)?;
+        role.require(least, phrase!("to-decide", id = proposal.id))?;
+        if is_barred && role < Role::Owner { Err(phrase!("review-by-another").into()) } else { Ok(()) }
     }
 
     pub(crate) fn approval_deadline(&self) -> Option<Timestamp> {
@@ -206,14 +252,16 @@ impl Room {
 
     /// A pending approval that this person may decide. One that is hidden from them is not there.
     fn decidable(&self, person: &ParticipantId, id: ApprovalId) -> Result<&Approval, Refusal> {
-        let (role, audiences) = (self.role(person)?, self.audiences(person)?);
+        let audiences = self.audiences(person)?;
         let approval = self.approval(id).filter(|it| audiences.includes(&it.place.audience));
         let approval = approval.ok_or(Refusal::UnknownApproval(id))?;
         let kind = approval.proposal.subject.kind();
-        role.require(self.decider(kind), phrase!("to-decide", id = id))?;
+        self.require_decider(person, &approval.proposal)?;
         let Some(ruling) = approval.ruling.clone() else { return Ok(approval) };
         let is_alike = |it: &&Approval| {
-            it.proposal.subject.kind() == kind && it.place.conversation == approval.place.conversation
+            it.proposal.subject.kind() == kind
+                && it.proposal.subject.job() == approval.proposal.subject.job()
+                && it.place.conversation == approval.place.conversation
         };
         let is_coming = approval.place.conversation.as_ref().is_some_and(|id| self.is_drafting(id));
         let next = self.pending().rfind(is_alike).map(|it| phrase!("see-newer", id = it.proposal.id));

@@ -84,6 +84,9 @@ impl Decision<'_> {
             {
                 Some(View::Desk)
             }
+            Some(id) if self.room.is_private(&id) => {
+                return Err(phrase!("conversation-is-private", conversation = &id).into());
+            }
             Some(id) => Some(View::Conversation(self.room.conversation(by, &id)?)),
         };
         let answer = match &view {

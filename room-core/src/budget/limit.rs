@@ -97,6 +97,10 @@ impl Room {
     /// The limit that keeps a turn from starting.
     pub(crate) fn limit_on_starting(&self, turn: &Turn, now: Timestamp) -> Option<Limit> {
         let limits = &self.settings.limits;
+        // A job bounds its own turns.
+        if turn.is_jobs() {
+            return self.daily_limit(turn, now, |_| true);
+        }
         if turn.depth > limits.chain {
             return Some(Limit::Chain(limits.chain));
         }

@@ -36,6 +36,8 @@ pub(super) struct Request<'a> {
     pub words: Vec<&'a str>,
     pub files: &'a [Attachment],
     pub topic: Option<TopicId>,
+    /// As it is kept in the log.
+    pub text: &'a str,
 }
 
 impl Request<'_> {
@@ -138,14 +140,31 @@ impl Decision<'_> {
             [first, _] if command.arguments.contains("TEXT") => format!("/{} {first} …", command.name),
             _ => text.clone(),
         };
-        let answer =
-            (command.run)(self, &Request { author, role, conversation, words, files, topic: post.topic })?;
-
-        // Recorded after its effects, since only by then is it known not to be refused.
-        let seq = Some(self.room.seq().next());
-        let place = Place { round: seq, ..Place::at(conversation, Audience::person(author)) };
-        self.say(place.clone(), Fact::Commanded { author: author.clone() }, kept);
-        self.notice(Place { parent: seq, ..place }, NoticeKind::Info, &answer);
+        let request = Request { author, role, conversation, words, files, topic: post.topic, text: &kept };
+        let answer = (command.run)(self, &request)?;
+        let place = self.record_command(&request);
+        if answer != Phrase::NOTHING {
+            self.notice(place, NoticeKind::Info, &answer);
+        }
         Ok(())
+    }
+
+    /// Records a command once it is known not to be refused, and gives the place for what answers it. That is after
+    /// its effects, unless they need its round. A job's prompt stands for its command.
+    pub(super) fn record_command(&mut self, request: &Request<'_>) -> Place {
+        let place = |seq| Place {
+            round: Some(seq),
+            ..Place::at(request.conversation, Audience::person(request.author))
+        };
+        let recorded =
+            self.events.iter().find(|it| matches!(it.fact, Fact::Commanded { .. } | Fact::Asked { .. }));
+        let seq = recorded.map(|event| event.seq).unwrap_or_else(|| {
+            self.say(
+                place(self.room.seq().next()),
+                Fact::Commanded { author: request.author.clone() },
+                request.text,
+            )
+        });
+        Place { parent: Some(seq), ..place(seq) }
     }
 }

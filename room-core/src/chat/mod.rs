@@ -1,6 +1,7 @@
 //! What people type: messages and chat commands.
 
 mod command;
+mod jobs;
 mod people;
 mod post;
 mod table;

@@ -48,13 +48,21 @@ impl<'a> Decision<'a> {
         let command = if role == Role::Customer { None } else { super::parse(&post.text)? };
         // Having written too much is no reason to be kept from stopping what it started.
         let stops_own_turns = command.as_ref().is_some_and(|(command, _)| command.name == "stop")
-            && self.room.turns().any(|it| it.person == post.author && it.conversation == post.conversation);
+            && (self.room.turns().any(|it| it.person == post.author && it.conversation == post.conversation)
+                || self.room.jobs().any(|job| job.author == post.author));
         // Telegram has told its user that the message is sent, and a night's backlog comes all at once.
         if !stops_own_turns && self.origin.is_none() {
             self.room.check_pace(&post.author, self.now)?;
         }
         if let Some((command, rest)) = command {
             return self.obey(command, rest, &post, role);
+        }
+        if self.room.is_private(&post.conversation) {
+            role.require(Role::Member, phrase!("to-use", command = "build"))?;
+            if !post.files.is_empty() {
+                return Err(phrase!("job-takes-no-files").into());
+            }
+            return self.build(&post.author, &post.conversation, &post.text).map(drop);
         }
         let Addressees { agents, hint } = match role {
             Role::Customer => Addressees::default(),
@@ -73,7 +81,7 @@ impl<'a> Decision<'a> {
         for agent in agents {
             self.call(
                 answers.clone(),
-                Call { agent, caller: author.clone(), person: author.clone(), role, depth: 1 },
+                Call { agent, caller: author.clone(), person: author.clone(), role, depth: 1, duty: None },
             );
         }
         Ok(())

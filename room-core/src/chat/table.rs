@@ -1,7 +1,7 @@
 //! The one table of chat commands, for every surface, its help and its completion.
 
 use super::command::{ChatCommand, Request};
-use super::people;
+use super::{jobs, people};
 use crate::approval::Choice;
 use crate::desk::Handling;
 use crate::room::Decision;
@@ -23,15 +23,23 @@ macro_rules! commands {
 
 #[rustfmt::skip]
 pub const COMMANDS: &[ChatCommand] = commands! {
-    "stop" "[AGENT|TURN]", "parar", Guest => stop;
+    "stop" "[AGENT|TURN|JOB]", "parar", Guest => stop;
     "open" "NAME…", "abrir", Member => open;
+
+    "build" "PROMPT…", "construir", Member => |it, ask| it.build(ask.author, ask.conversation, ask.words[0]);
+    "jobs" "[JOB]", "tarefas tareas", Member => jobs::list;
+    "follow" "JOB PROMPT…", "continuar", Member => |it, ask| it.follow_up(ask.author, ask.conversation, ask.words[0], ask.words[1]);
+    "retry" "JOB", "repetir reintentar", Member => |it, ask| it.retry(ask.author, ask.conversation, ask.words[0]);
+    "undo" "JOB", "desfazer deshacer", Member => |it, ask| it.undo(ask.author, ask.conversation, ask.words[0]);
+    "why" "JOB", "porque", Member => jobs::why;
+    "ship" "", "publicar", Owner => jobs::ship;
 
     "rename" "TOPIC TEXT…", "renomear renombrar", Member => |it, ask| it.rename(ask.author, topic(ask.words[0])?, ask.words[1]);
     "merge" "TOPIC INTO", "juntar unir", Member => |it, ask| it.merge(ask.author, topic(ask.words[0])?, topic(ask.words[1])?);
     "move" "MESSAGE [TOPIC]", "mover", Member => move_round;
 
-    "approve" "N", "aprovar aprobar", Approver => |it, ask| it.choose(ask.author, ask.approval()?, Choice::Approve(None));
-    "reject" "N", "recusar rechazar", Approver => |it, ask| it.choose(ask.author, ask.approval()?, Choice::Reject);
+    "approve" "N", "aprovar aprobar", Member => |it, ask| it.choose(ask.author, ask.approval()?, Choice::Approve(None));
+    "reject" "N", "recusar rechazar", Member => |it, ask| it.choose(ask.author, ask.approval()?, Choice::Reject);
     "edit" "N TEXT…", "editar", Approver => |it, ask| it.edit(ask.author, ask.approval()?, ask.words[1]);
     "inbox" "", "fila bandeja", Approver => inbox;
     "history" "[CUSTOMER]", "historico historial", Approver => history;
@@ -74,12 +82,21 @@ fn stop(decision: &mut Decision<'_>, request: &Request<'_>) -> Result<Phrase, Re
         let hint = spelling::offer(name, agents.keys().map(|id| &**id));
         return Err(Refusal::UnknownParticipant { name: name.to_string(), hint });
     }
+    if let Some(job) = number.and_then(|number| jobs::numbered(decision.room, request, number)) {
+        return decision.stop_job(request.author, job);
+    }
+    let is_own = |job: &crate::job::Job| {
+        job.author == *request.author && job.place.conversation.as_ref() == Some(request.conversation)
+    };
+    let jobs = decision.stop_jobs(request.author, |job| named.is_none() && is_own(job));
     let stopped = decision.stop(request.author, |turn| {
         turn.conversation == *request.conversation
+            && (turn.duty.is_none() || !turn.is_jobs() && turn.person == *request.author)
             && named.as_ref().is_none_or(|name| turn.agent == *name || Some(turn.id) == number)
             && (request.role >= Role::Member || turn.person == *request.author)
     });
-    Ok(phrase!("stopped", count = stopped))
+    let turns = (stopped > 0 || jobs == 0).then(|| phrase!("stopped", count = stopped));
+    Ok(Phrase::join(" ", turns.into_iter().chain((jobs > 0).then(|| phrase!("jobs-stopped", count = jobs)))))
 }
 
 fn open(decision: &mut Decision<'_>, request: &Request<'_>) -> Result<Phrase, Refusal> {

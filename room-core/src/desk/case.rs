@@ -103,7 +103,14 @@ impl Decision<'_> {
             .filter(|_| case.taken_by.is_none() && self.room.draft_in(conversation).is_none());
         match agent.cloned().zip(self.room.customer_of(conversation).cloned()) {
             Some((agent, person)) => {
-                let call = Call { agent, caller: person.clone(), person, role: Role::Customer, depth: 1 };
+                let call = Call {
+                    agent,
+                    caller: person.clone(),
+                    person,
+                    role: Role::Customer,
+                    depth: 1,
+                    duty: None,
+                };
                 let topic = self.room.current_topic(conversation);
                 self.call(Place { round: last, parent: last, topic, ..self.room.place(conversation) }, call);
             }

@@ -190,7 +190,10 @@ pub struct Checked {
 pub enum HostTree {
     Updated,
     /// `command` brings it there.
-    Behind { cause: Behind, command: String },
+    Behind {
+        cause: Behind,
+        command: String,
+    },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

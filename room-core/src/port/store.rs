@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::access::Audiences;
 use crate::budget::Tally;
+use crate::job::JobId;
 use crate::search::Search;
 use crate::topic::{Digest, TopicId};
 use crate::{ConversationId, Event, ParticipantId, Seq, Shelf, State};
@@ -66,6 +67,8 @@ pub struct Query {
     pub conversation: Option<ConversationId>,
     pub shelf: Option<Shelf>,
     pub topic: Option<TopicId>,
+    /// By [`crate::Fact::job`].
+    pub job: Option<JobId>,
     pub search: Option<Search>,
     /// Only these events.
     pub among: Option<Vec<Seq>>,
@@ -86,6 +89,7 @@ impl Query {
             conversation: None,
             shelf: None,
             topic: None,
+            job: None,
             search: None,
             among: None,
             after,
@@ -104,6 +108,11 @@ impl Query {
             latest: true,
             ..Self::new(audiences)
         }
+    }
+
+    /// The end of one of a job's lists.
+    pub fn of_job(audiences: Audiences, job: JobId, shelf: Shelf) -> Self {
+        Self { job: Some(job), shelf: Some(shelf), latest: true, ..Self::new(audiences) }
     }
 
     /// The last that a search finds.

@@ -1,12 +1,14 @@
 //! What an agent is told, and how its answer is read.
 
 mod input;
+mod job;
 mod reader;
 mod summary;
 
 use std::borrow::Cow;
 
 pub use input::byline;
+pub use job::Brief;
 pub use reader::{ReplyReader, ToolCall};
 
 use crate::port::Tool;
@@ -77,6 +79,14 @@ pub fn tool_results(said: &str, results: &[(ToolCall, String)], is_last: bool) -
     } else {
         "\nGo on with your reply.\n"
     }
+}
+
+/// The first JSON object in an answer: models like to put a code fence, or a sentence, around it. The error ends
+/// the sentence "Its answer …".
+pub(crate) fn read_json<T: serde::de::DeserializeOwned>(answer: &str) -> Result<T, &'static str> {
+    let json = &answer[answer.find('{').ok_or("was not JSON")?..];
+    let first = serde_json::Deserializer::from_str(json).into_iter().next();
+    first.and_then(Result::ok).ok_or("was not the JSON that it was asked for")
 }
 
 /// Marks every line as quoted, by every character that a model might take for a line's end.

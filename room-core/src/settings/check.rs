@@ -23,12 +23,27 @@ impl Settings {
                 blame(&["agents", id, key], &problem);
             }
         }
-        for (role, name) in self.routes.iter_mut().filter(|(_, name)| !name.is_empty()) {
+        let routes = self.routes.iter_mut().map(|(role, name)| (["routes", role.name()], name));
+        let build = &mut self.build;
+        let builders = [("agent", &mut build.agent), ("story_agent", &mut build.story_agent)];
+        let builders = builders.into_iter().filter_map(|(key, name)| Some((["build", key], name.as_mut()?)));
+        for (path, name) in routes.chain(builders).filter(|(_, name)| !name.is_empty()) {
             *name = crate::id::fold(name.trim_start_matches('@'));
             if !self.agents.keys().chain(&self.removed_agents).any(|id| *id == name.as_str()) {
                 let offer = spelling::offer(name, self.agents.keys().map(|id| &**id));
-                blame(&["routes", role.name()], &format!("there is no agent `{name}`. {offer}"));
+                blame(&path, &format!("there is no agent `{name}`. {offer}"));
             }
+        }
+        for line in [&mut build.setup, &mut build.check] {
+            line.take_if(|line| line.trim().is_empty());
+        }
+        let names =
+            [("branch", Some(&build.branch)), ("base", build.base.as_ref()), ("remote", Some(&build.remote))];
+        for (key, _) in names.into_iter().filter(|(_, name)| name.is_some_and(|it| !is_git_name(it))) {
+            blame(&["build", key], "write a name that git takes, with only letters, digits and `-_./`.");
+        }
+        if build.base.as_ref() == Some(&build.branch) {
+            blame(&["build", "base"], "the base is the branch that `branch` starts from. Name another.");
         }
         if self.desk.after_hours.is_some() && !self.desk.hours.is_set() {
             let problem = "set `desk.hours` first, such as \"mon-fri 09:00-18:00\", or this is never sent.";
@@ -39,6 +54,15 @@ impl Settings {
         }
         problems
     }
+}
+
+fn is_git_name(name: &str) -> bool {
+    let is_part = |part: &str| {
+        part.starts_with(char::is_alphanumeric)
+            && part.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
+            && !(part.contains("..") || part.ends_with('.') || part.ends_with(".lock"))
+    };
+    name.split('/').all(is_part)
 }
 
 /// Gives the key at fault and its problem.

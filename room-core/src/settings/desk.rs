@@ -45,12 +45,19 @@ pub struct Deciders {
     pub guest: Role,
     #[serde(deserialize_with = "decider")]
     pub answer: Role,
+    #[serde(deserialize_with = "reviewer")]
+    pub review: Role,
 }
 
 impl Default for Deciders {
     fn default() -> Self {
-        Self { draft: Role::Approver, guest: Role::Owner, answer: Role::Approver }
+        Self { draft: Role::Approver, guest: Role::Owner, answer: Role::Approver, review: Role::Member }
     }
+}
+
+fn reviewer<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Role, D::Error> {
+    let role = String::deserialize(deserializer)?.parse().ok().filter(|role| *role >= Role::Member);
+    role.ok_or_else(|| de::Error::custom("write \"member\", \"approver\" or \"owner\"."))
 }
 
 /// Lower roles do not see customers, or who asks to join.

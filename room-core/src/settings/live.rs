@@ -55,6 +55,9 @@ impl Settings {
     pub fn live_values(&self) -> BTreeMap<String, Value> {
         let is_live = |key: &str| match key.split('.').collect::<Vec<_>>()[..] {
             ["name" | "language"] | ["limits" | "routes" | "approvals" | "desk" | "topics", _] => true,
+            ["build", "agent" | "story_agent" | "parallel" | "parallel_checks" | "job_minutes" | "ship"] => {
+                true
+            }
             ["agents", topic::AGENT, "enabled"] => true,
             ["agents", _, key] => AGENT_KEYS.contains(&key),
             _ => key == "telegram.strangers",
@@ -175,7 +178,9 @@ impl Decision<'_> {
         }
         let literal = match typed {
             "default" => Some(overrode.clone()),
-            "none" if key.starts_with("routes.") || key == "desk.hours" => Some("".into()),
+            "none" if key.starts_with("routes.") || matches!(key, "desk.hours" | "build.story_agent") => {
+                Some("".into())
+            }
             "none" => Some(Value::Null),
             _ => typed.parse::<toml::Value>().ok().and_then(|value| serde_json::to_value(value).ok()),
         };

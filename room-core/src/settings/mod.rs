@@ -1,5 +1,6 @@
 //! What `room.toml` and the profiles can say.
 
+mod build;
 mod check;
 mod desk;
 mod live;
@@ -15,6 +16,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
+pub use build::{Build, Pattern, Requirement, Rule, SandboxMode};
 pub use desk::{Answers, Deciders, Desk, Hours, Strangers, Telegram};
 pub use live::Change;
 pub(crate) use live::Changes;
@@ -58,6 +60,8 @@ pub struct Settings {
     pub telegram: Telegram,
     #[serde(default)]
     pub topics: Topics,
+    #[serde(default)]
+    pub build: Build,
     /// `[agents.topics]`, which is not in `agents` since it does not chat.
     #[serde(skip)]
     pub topics_agent: Agent,
@@ -103,14 +107,32 @@ impl Settings {
         self.agents.get_key_value(self.routes.get(&role)?.as_str()).map(|(id, _)| id)
     }
 
+    /// Who codes, unless a prompt names another.
+    pub fn coder(&self) -> Option<&ParticipantId> {
+        match &self.build.agent {
+            Some(name) => self.agents.get_key_value(name.as_str()).map(|(id, _)| id),
+            None => self.agents.keys().next(),
+        }
+    }
+
+    pub fn story_agent(&self) -> Option<&ParticipantId> {
+        match &self.build.story_agent {
+            Some(name) => self.agents.get_key_value(name.as_str()).map(|(id, _)| id),
+            None => self.coder(),
+        }
+    }
+
     /// Whether any agent has the answer base among its tools.
     pub fn uses_answers(&self) -> bool {
         let mut tools = self.agents.values().flat_map(|agent| &agent.tools);
         tools.any(|tool| ANSWERS_TOOL.iter().any(|name| name.eq_ignore_ascii_case(tool)))
     }
 
-    /// Moves a built-in profile's routes from an agent whose CLI is missing to one whose CLI is there.
+    /// Moves a built-in profile's routes from an agent whose CLI is missing to one whose CLI is there, and gives
+    /// jobs to an agent that is there.
     pub fn route_to_installed(&mut self, is_installed: impl Fn(&ParticipantId) -> bool) {
+        let coder = self.agents.keys().find(|id| is_installed(id)).map(ToString::to_string);
+        self.build.agent = self.build.agent.take().or(coder);
         let clis = self
             .agents
             .iter()

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::book::PROMPTS_KEPT;
 use super::{Feature, Route, Router};
 use crate::answers::{Document, Index, Ranked};
 use crate::port::Embedder;
@@ -10,9 +11,6 @@ use crate::port::Embedder;
 /// the fits for the English and the multilingual MiniLM.
 const BY_WORDS: Odds = Odds { even: 0.31, power: 3.5 };
 const BY_MEANING: Odds = Odds { even: 0.48, power: 6.0 };
-
-/// How many of a feature's prompts are read: the last.
-const EXAMPLES: usize = 20;
 
 /// Routes a prompt to the feature that it is most like: in words, and with an embedder also in meaning.
 ///
@@ -41,7 +39,7 @@ impl Odds {
 impl Router for ByLikeness {
     fn route(&self, features: &[Feature], prompt: &str, nearest: usize) -> Route {
         let documents = features.iter().map(|Feature { title, examples, description }| {
-            Document::new(title, &examples[examples.len().saturating_sub(EXAMPLES)..], description)
+            Document::new(title, &examples[examples.len().saturating_sub(PROMPTS_KEPT)..], description)
         });
         let documents: Vec<_> = documents.collect();
         // A model that fails must not stop a job, and words alone still give a route.

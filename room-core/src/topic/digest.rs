@@ -3,13 +3,14 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::gist::{Gist, TITLE_CHARS, one_line, shorten};
+use super::gist::{Gist, TITLE_CHARS};
 use super::summary::MAX_POINTS;
 use super::{AGENT, Point, Summary, TopicId};
 use crate::access::Audience;
 use crate::approval::{ApprovalId, Ruling, Verdict};
 use crate::budget::Tally;
 use crate::chat::Form;
+use crate::text::{one_line, shorten};
 use crate::{ConversationId, Event, Fact, NoticeKind, ParticipantId, Role, Seq};
 
 const MAX_PARTICIPANTS: usize = 50;

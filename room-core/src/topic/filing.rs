@@ -27,7 +27,7 @@ impl Refiling {
 
 impl Decision<'_> {
     pub(crate) fn rename(&mut self, by: &ParticipantId, id: TopicId, title: &str) -> Result<Phrase, Refusal> {
-        let (place, title) = (self.topic(by, id)?, gist::one_line(title));
+        let (place, title) = (self.topic(by, id)?, crate::text::one_line(title));
         if title.is_empty() || title.chars().count() > gist::TITLE_CHARS {
             return Err(phrase!("title-length", most = gist::TITLE_CHARS).into());
         }

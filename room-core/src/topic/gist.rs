@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use pulldown_cmark::{Event, Tag, TagEnd};
 
-use crate::id::is_plain;
 use crate::mention::markdown;
 use crate::text::{Kind, kind, words};
+use crate::text::{one_line, shorten};
 
 pub(super) const TITLE_CHARS: usize = 80;
 const SENTENCE_CHARS: usize = 200;
@@ -130,19 +130,4 @@ fn is_among(list: &str, word: &str) -> bool {
 
 fn title(sentence: &str) -> String {
     shorten(sentence.trim_end_matches(['.', ':', ',']), TITLE_CHARS)
-}
-
-pub(super) fn one_line(text: &str) -> String {
-    let words = text.split_whitespace().map(|word| word.chars().filter(is_plain).collect::<String>());
-    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
-}
-
-/// To at most `chars`, at a space if there is one near.
-pub(super) fn shorten(text: &str, chars: usize) -> String {
-    if text.chars().nth(chars).is_none() {
-        return text.into();
-    }
-    let start: String = text.chars().take(chars - 1).collect();
-    let whole_words = start.rsplit_once(' ').map(|(words, _)| words).filter(|it| 2 * it.len() > start.len());
-    format!("{}…", whole_words.unwrap_or(&start).trim_end_matches([',', ';', ':']))
 }

@@ -77,7 +77,7 @@ impl Decision<'_> {
             let (agent, room) = (ParticipantId::topics(), ParticipantId::room());
             self.call(
                 place,
-                Call { agent, caller: room.clone(), person: room, role: Role::Member, depth: 1 },
+                Call { agent, caller: room.clone(), person: room, role: Role::Member, depth: 1, duty: None },
             );
             self.advance_turns();
         }

@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::gist::{TITLE_CHARS, one_line, shorten};
+use super::gist::TITLE_CHARS;
 use crate::Seq;
 use crate::port::Failure;
+use crate::text::{one_line, shorten};
 
 const SUMMARY_CHARS: usize = 1000;
 const POINT_CHARS: usize = 300;
@@ -32,11 +33,8 @@ impl Summary {
     /// Reads an agent's answer, in which every point must rest on messages of the topic.
     pub fn read(answer: &str, is_in_topic: impl Fn(Seq) -> bool) -> Result<Self, Failure> {
         let bad = |problem: &str| Failure::Other(format!("its answer {problem}."));
-        // Models like to put a code fence, or a sentence, around it.
-        let json = &answer[answer.find('{').ok_or_else(|| bad("was not JSON"))?..];
-        let first = serde_json::Deserializer::from_str(json).into_iter::<Self>().next();
         let Self { title, summary, mut decisions, mut pending } =
-            first.and_then(Result::ok).ok_or_else(|| bad("was not the JSON that it was asked for"))?;
+            crate::prompt::read_json(answer).map_err(bad)?;
         let tidy = |text: &str, chars| {
             let text = shorten(&one_line(text), chars);
             if text.is_empty() { Err(bad("had an empty text")) } else { Ok(text) }

@@ -12,6 +12,8 @@ pub use reply::{Answer, NOTE, SILENCE, explain};
 
 use crate::access::Audience;
 use crate::budget::Tally;
+use crate::chore::Chore;
+use crate::job::Duty;
 use crate::topic::{self, TopicId};
 use crate::{ConversationId, Event, Fact, NoticeKind, ParticipantId, Place, Role, Room, Seq};
 
@@ -25,6 +27,8 @@ pub struct Call {
     pub role: Role,
     /// Turns in a row since that person wrote, this one included.
     pub depth: u32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub duty: Option<Duty>,
 }
 
 /// A turn that is waiting or running.
@@ -40,6 +44,8 @@ pub struct Turn {
     pub topic: Option<TopicId>,
     /// Who reads the reply.
     pub audience: Audience,
+    /// Set if it works for a job, rather than answering a message.
+    pub duty: Option<Duty>,
     pub(crate) person: ParticipantId,
     pub(crate) role: Role,
     pub(crate) depth: u32,
@@ -61,6 +67,11 @@ impl Turn {
     /// Whether it writes its topic's summary, and so says nothing in the chat.
     pub fn is_summary(&self) -> bool {
         self.agent == topic::AGENT
+    }
+
+    /// Whether a job's own rules say when it starts.
+    pub(crate) fn is_jobs(&self) -> bool {
+        matches!(self.duty, Some(Duty::Triage(_) | Duty::Code(_)))
     }
 
     pub(crate) fn place(&self) -> Place {
@@ -110,7 +121,7 @@ impl Turns {
         let place = &event.place;
         match &event.fact {
             Fact::Called(call) => {
-                let Call { agent, caller, person, role, depth } = call.clone();
+                let Call { agent, caller, person, role, depth, duty } = call.clone();
                 let turn = Turn {
                     id: event.seq,
                     message: place.parent?,
@@ -126,11 +137,17 @@ impl Turns {
                     person,
                     role,
                     depth,
+                    duty,
                 };
-                let new = || Round { place: place.clone(), open: 0, started: 0, told_of_limit: false };
-                self.rounds.entry(turn.round).or_insert_with(new).open += 1;
+                self.hold_open(place.clone())?;
                 self.open.insert(turn.id, turn);
             }
+            Fact::Asked { .. } => self.hold_open(place.clone())?,
+            Fact::ChoreOwed(Chore::Ship { .. }) => {
+                self.hold_open(Place { audience: Audience::team(), ..place.clone() })?
+            }
+            Fact::Job(job) if job.stage.is_final() => self.rounds.get_mut(&place.round?)?.open -= 1,
+            Fact::ChoreEnded { .. } => self.rounds.get_mut(&place.round?)?.open -= 1,
             Fact::Started { turn, .. } => {
                 let turn = self.open.get_mut(turn)?;
                 turn.is_rerun = turn.started.replace(event.at).is_some();
@@ -149,6 +166,13 @@ impl Turns {
             }
             _ => {}
         }
+        Some(())
+    }
+
+    /// A round lasts until its turns, jobs and shippings have ended.
+    fn hold_open(&mut self, place: Place) -> Option<()> {
+        let round = self.rounds.entry(place.round?);
+        round.or_insert(Round { place, open: 0, started: 0, told_of_limit: false }).open += 1;
         Some(())
     }
 

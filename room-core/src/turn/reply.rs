@@ -8,7 +8,7 @@ use crate::mention::{Prose, means_all};
 use crate::port::{Failure, ToolOutput};
 use crate::prompt::clip;
 use crate::room::Decision;
-use crate::{Fact, MAX_MESSAGE_BYTES, ParticipantId, Phrase, Place, phrase};
+use crate::{Fact, MAX_MESSAGE_BYTES, ParticipantId, Phrase, Place, Refusal, phrase};
 
 /// The whole reply of an agent that has nothing to add.
 pub const SILENCE: &str = "[silent]";
@@ -22,11 +22,13 @@ pub struct Answer {
     pub text: String,
     /// The headings of the answer base's entries that it was shown.
     pub sources: Vec<String>,
+    /// What it left in a job's checkout.
+    pub work: Option<crate::job::Work>,
 }
 
 impl<T: Into<String>> From<T> for Answer {
     fn from(text: T) -> Self {
-        Self { text: text.into(), sources: Vec::new() }
+        Self { text: text.into(), ..Self::default() }
     }
 }
 
@@ -64,10 +66,17 @@ impl Decision<'_> {
     }
 
     /// A reply that is complete is delivered, even if its last tokens pass a cap: it is paid for.
-    pub(crate) fn finish(&mut self, turn: &Turn, usage: Usage, result: Result<Answer, Failure>) {
+    pub(crate) fn finish(
+        &mut self,
+        turn: &Turn,
+        usage: Usage,
+        result: Result<Answer, Failure>,
+    ) -> Result<(), Refusal> {
+        let job = self.prepare_duty(turn)?;
         self.charge(turn, Tally { usage, ..Tally::default() });
         if self.is_open(turn) {
             match result {
+                _ if turn.duty.is_some() => self.finish_duty(turn, job, result),
                 Ok(Answer { text, .. })
                     if text.trim().is_empty() || text.trim().eq_ignore_ascii_case(SILENCE) =>
                 {
@@ -77,7 +86,7 @@ impl Decision<'_> {
                     self.say(turn.place(), Fact::Summarized { after: turn.message }, text);
                     self.end(turn.id, Outcome::Replied, None);
                 }
-                Ok(Answer { text, sources }) => {
+                Ok(Answer { text, sources, .. }) => {
                     let text = text.trim_end().trim_start_matches(['\r', '\n']);
                     self.reply(turn, &clip(text, MAX_MESSAGE_BYTES), sources);
                 }
@@ -88,6 +97,7 @@ impl Decision<'_> {
             }
         }
         self.stop_overspent();
+        Ok(())
     }
 
     pub(crate) fn is_open(&self, turn: &Turn) -> bool {
@@ -122,6 +132,7 @@ impl Decision<'_> {
                 person: turn.person.clone(),
                 role: turn.role,
                 depth: turn.depth + 1,
+                duty: None,
             };
             self.call(place.clone(), call);
         }

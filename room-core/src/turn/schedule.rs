@@ -17,7 +17,9 @@ impl Room {
     }
 
     fn deadline(&self, turn: &Turn) -> Option<Timestamp> {
-        Some(turn.started? + SignedDuration::from_secs(self.settings.limits.turn_seconds.get().into()))
+        // A job's time stands still while it waits for a person, so whoever runs it keeps its clock.
+        let started = turn.started.filter(|_| !matches!(turn.duty, Some(crate::job::Duty::Code(_))))?;
+        Some(started + SignedDuration::from_secs(self.settings.limits.turn_seconds.get().into()))
     }
 }
 
@@ -40,17 +42,17 @@ impl Decision<'_> {
             self.room.turns().filter(|turn| !turn.is_running()).map(|turn| turn.id).collect();
         for id in waiting {
             let turn = &self.room.state.turns.open[&id];
-            let mut own = running.iter().filter(|other| other.agent == turn.agent);
+            let mut own = running.iter().filter(|other| other.agent == turn.agent && !other.is_jobs());
             // Customers leave a place free for the team, and those in their first day one more for the others.
             let kept_free = match self.room.standing(turn, self.now) {
                 Standing::Team => 0,
                 Standing::Customer => 1,
                 Standing::Newcomer => 2,
             };
-            if own.clone().count() + kept_free >= PARALLEL_TURNS
+            let is_busy = own.clone().count() + kept_free >= PARALLEL_TURNS
                 || own.any(|other| other.conversation == turn.conversation)
-                || self.room.is_unsettled(&turn.conversation)
-            {
+                || self.room.is_unsettled(&turn.conversation);
+            if is_busy && !turn.is_jobs() {
                 continue;
             }
             let turn = turn.clone();
@@ -145,7 +147,7 @@ impl Decision<'_> {
         }
     }
 
-    pub(super) fn end_with_notice(&mut self, turn: &Turn, outcome: Outcome, reason: &Phrase) {
+    pub(crate) fn end_with_notice(&mut self, turn: &Turn, outcome: Outcome, reason: &Phrase) {
         self.end(turn.id, outcome, Some(reason));
         self.notice_of(turn, NoticeKind::Failure, reason);
     }
@@ -157,7 +159,7 @@ impl Decision<'_> {
         }
     }
 
-    pub(super) fn end(&mut self, id: Seq, outcome: Outcome, reason: Option<&Phrase>) {
+    pub(crate) fn end(&mut self, id: Seq, outcome: Outcome, reason: Option<&Phrase>) {
         let turn = self.room.state.turns.open[&id].clone();
         // The deadline bounds the time that a turn can have worked, however long the room was down or asleep.
         let until = self.room.deadline(&turn).map_or(self.now, |deadline| deadline.min(self.now));

@@ -16,6 +16,7 @@ impl Pen<'_> {
             ApprovalKind::Guest => phrase!("card-days-hint", id = card.id),
             ApprovalKind::Draft | ApprovalKind::Answer => phrase!("card-edit-hint", id = card.id),
             ApprovalKind::Setting => phrase!("card-setting-hint", id = card.id),
+            _ => room_core::Phrase::NOTHING,
         };
         let mut parts = in_parts(
             self.title(&card).plain("\n").then(self.body(&card)).plain("\n").markdown(&self.say(hint)),
@@ -40,21 +41,18 @@ impl Pen<'_> {
 
     fn title(&self, card: &Approval) -> Text {
         let customer = card.conversation.as_ref().map(|id| self.customer(id)).unwrap_or_default();
-        Text::default().bold(&self.say(match card.kind {
-            ApprovalKind::Draft => phrase!("card-draft", id = card.id, customer = customer),
-            ApprovalKind::Guest => phrase!("card-guest", id = card.id),
-            ApprovalKind::Answer => phrase!("card-answer", id = card.id),
-            ApprovalKind::Setting => {
-                phrase!("card-setting", id = card.id, author = card.author.as_deref().unwrap_or("room"))
-            }
-        }))
+        Text::default().bold(&self.say(card.title(customer)))
     }
 
     fn body(&self, card: &Approval) -> Text {
         let text = Text::default();
         match card.kind {
-            ApprovalKind::Guest => text.markdown(&card.text).plain("\n"),
-            ApprovalKind::Setting => text.quote(&card.text).plain("\n"),
+            ApprovalKind::Guest | ApprovalKind::Review | ApprovalKind::Ship => {
+                text.markdown(&card.text).plain("\n")
+            }
+            ApprovalKind::Setting | ApprovalKind::Job | ApprovalKind::Appeal | ApprovalKind::Permission => {
+                text.quote(&card.text).plain("\n")
+            }
             ApprovalKind::Answer => {
                 text.quote(&card.text).plain("\n").italic(&self.say(phrase!("card-any-customer")))
             }

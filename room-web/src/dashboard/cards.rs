@@ -73,6 +73,7 @@ pub fn title(id: ApprovalId, kind: ApprovalKind) -> String {
         ApprovalKind::Guest => format!("Request {id} to join"),
         ApprovalKind::Answer => format!("Offer {id} for the answer base"),
         ApprovalKind::Setting => format!("Proposal {id} to change a setting"),
+        _ => format!("Request {id}"),
     }
 }
 
@@ -123,6 +124,7 @@ fn card(approval: &Approval, may_decide: bool) -> Markup {
         ApprovalKind::Guest => ("for-guest", "Accept", "Accept"),
         ApprovalKind::Answer => ("for-answer", "Add to the base", "Add edited text"),
         ApprovalKind::Setting => ("for-setting", "Change it", "Change it as edited"),
+        _ => ("for-job", "Approve", "Approve"),
     };
     html! {
         form.card.(class) id={ "card-" (id) } data-card=(id) data-conversation=[conversation] data-at=(at.as_second())
@@ -148,6 +150,7 @@ fn card(approval: &Approval, may_decide: bool) -> Markup {
                     p.caution { "Any customer may get this. Take out names, addresses and order details first." }
                     (editor("The question, and its answer under it"))
                 },
+                _ => .text { pre { (text) } },
             }
             .foot {
                 p.problem role="alert" hidden {}

@@ -141,9 +141,7 @@ fn proposed(event: &Event, proposal: &Proposal, text: Markup) -> (&'static str, 
             ("message agent draft", message(event, None, author, &format!("draft {id} · not sent"), text))
         }
         ApprovalKind::Guest => ("notice", html! { small { (title) } (text) }),
-        ApprovalKind::Answer | ApprovalKind::Setting => {
-            ("aside", html! { details { summary { (title) } pre { (event.text()) } } })
-        }
+        _ => ("aside", html! { details { summary { (title) } pre { (event.text()) } } }),
     }
 }
 

@@ -1,0 +1,252 @@
+//! A turn in a checkout.
+
+use std::collections::BTreeSet;
+use std::convert::Infallible;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use room_core::approval::Verdict;
+use room_core::budget::Usage;
+use room_core::job::{self, Activity, Errand, Job, JobId, Purpose};
+use room_core::port::{
+    Change, Checkout, Claim, Commit, Failure, Fault, MergeRequest, Merged, Progress, Watch,
+};
+use room_core::prompt::Brief;
+use room_core::turn::Answer;
+use room_core::{Command, Phrase, phrase};
+use tokio::sync::{Notify, mpsc};
+use tokio::time::{Instant, sleep};
+
+use super::consult::gone;
+use crate::Agent;
+use crate::actor::Request;
+use crate::turn::{Call, Work};
+
+const GUIDES: [&str; 2] = ["CLAUDE.md", "AGENTS.md"];
+/// How many of the files that it reads a turn reports.
+const READS_TOLD: usize = 500;
+/// Between two looks at a checkout, since a shell's writes are not announced.
+const LOOK_EVERY: Duration = Duration::from_secs(1);
+
+type Outcome = Result<(Answer, Usage), Failure>;
+
+/// How long an agent has worked. It counts ticks, so a sleeping machine adds none.
+#[derive(Default)]
+struct Clock {
+    seconds: AtomicU32,
+    is_paused: AtomicBool,
+}
+
+impl Clock {
+    async fn run_for(&self, seconds: u32) {
+        while self.seconds.load(Relaxed) < seconds {
+            sleep(Duration::from_secs(1)).await;
+            self.seconds.fetch_add((!self.is_paused.load(Relaxed)).into(), Relaxed);
+        }
+    }
+}
+
+impl Work<'_> {
+    pub(crate) async fn code(&self, agent: &Agent, id: JobId) -> Outcome {
+        let (job, minutes) =
+            self.hub.read(|room| (room.job(id).cloned(), room.settings().build.job_minutes.get()));
+        let job = job.ok_or_else(|| Failure::Other(gone().0))?;
+        let (clock, minutes) = (Clock::default(), u32::from(minutes));
+        let outcome = tokio::select! {
+            outcome = self.in_checkout(agent, &job, &clock) => outcome.map_err(|Fault(cause)| Phrase::from(cause)),
+            () = clock.run_for((60 * minutes).saturating_sub(job.course.worked_seconds).max(1)) => {
+                Err(phrase!("job-out-of-time", minutes = minutes))
+            }
+        };
+        let failure =
+            if let Ok(Err(failure)) = &outcome { format!("\n\nIt failed: {failure}") } else { String::new() };
+        let transcript = self.shown.borrow().clone() + &failure;
+        if !transcript.trim().is_empty() {
+            self.report(Activity::Transcript(transcript));
+        }
+        if let seconds @ 1.. = clock.seconds.into_inner() {
+            self.report(Activity::Worked(seconds));
+        }
+        outcome.unwrap_or_else(|reason| {
+            self.report(Activity::Broke(reason));
+            Ok(Default::default())
+        })
+    }
+
+    fn report(&self, activity: Activity) {
+        Request::from(Command::Work { turn: self.turn.clone(), activity }).tell(self.mailbox);
+    }
+
+    async fn in_checkout(&self, agent: &Agent, job: &Job, clock: &Clock) -> Result<Outcome, Fault> {
+        let (hub, repository) = (self.hub, self.hub.repository()?);
+        let is_kept = job.purpose != Purpose::Question && !job.is_planning();
+        let tip = hub.tip(self.mailbox).await?;
+        let resumed = if is_kept { self.resume(job, &tip).await? } else { None };
+        if let Some(Merged { commit, conflicts, files, .. }) = resumed.clone()
+            && job.course.errand == Errand::Resolve
+            && conflicts.is_empty()
+        {
+            // The other side did not land after all.
+            let work = Some(job::Work { change: Change { base: tip, work: commit }, files });
+            return Ok(Ok((Answer { work, ..Answer::default() }, Usage::default())));
+        }
+        let claim = is_kept.then(|| Claim { job: job.id, base: tip.clone() });
+        let (checkout, events, claude, agents) = tokio::try_join!(
+            repository.checkout(resumed.as_ref().map_or(&tip, |merged| &merged.commit), claim),
+            hub.papers(job),
+            repository.read(&tip, GUIDES[0]),
+            repository.read(&tip, GUIDES[1]),
+        )?;
+        let guides = GUIDES.into_iter().zip([claude, agents]).filter_map(|(name, text)| Some((name, text?)));
+        let brief = Brief {
+            events: &events,
+            guides: guides.collect(),
+            is_resumed: resumed.is_some(),
+            conflicts: resumed.map(|merged| merged.conflicts).unwrap_or_default(),
+        };
+        let prompt = hub.read(|room| room.coding_prompt(job, &brief));
+        self.report(Activity::Began { has_conflicts: !brief.conflicts.is_empty() });
+
+        let ((reads, mut read), wrote) = (mpsc::unbounded_channel(), Notify::new());
+        let mut watcher =
+            Watcher { call: Call::new(self), clock, reads, seen: BTreeSet::new(), wrote: &wrote };
+        let reply = tokio::select! {
+            reply = agent.engine.code(&prompt, checkout.site(), &mut watcher) => reply,
+            never = self.follow(is_kept.then_some(&*checkout), &wrote, &mut read) => match never {},
+        };
+        self.tell_reads(&mut read);
+        let reply = match reply {
+            Ok(reply) => reply,
+            Err(failure) => return Ok(Err(failure)),
+        };
+        watcher.usage(reply.usage);
+        let work = if is_kept { Some(self.describe(checkout.finish().await?).await?) } else { None };
+        Ok(Ok((Answer { work, ..reply.text.into() }, Usage::default())))
+    }
+
+    /// The job's earlier work, or that of the job that it follows, put onto the tip.
+    async fn resume(&self, job: &Job, tip: &Commit) -> Result<Option<Merged>, Fault> {
+        let repository = self.hub.repository()?;
+        let change = match (job.course.errand, repository.kept(job.id).await?.or(job.product.change.clone()))
+        {
+            (Errand::Redo, _) => None,
+            (Errand::Build, None) if let Some(earlier) = job.ties.follows => repository.kept(earlier).await?,
+            (_, own) => own,
+        };
+        let Some(change) = change else { return Ok(None) };
+        let (story, message) = (self.hub.story_at(tip).await?, format!("The work of job {} so far", job.id));
+        let request = MergeRequest { onto: tip.clone(), change, parent: None, message, author: None, story };
+        repository.merge(&request).await.map(Some)
+    }
+
+    async fn describe(&self, change: Change) -> Result<job::Work, Fault> {
+        let mut files = self.hub.repository()?.files(&change).await?;
+        if files.iter().any(|file| room_core::story::PATHS.contains(&&*file.path))
+            && let Some((story, _)) = self.hub.story_at(&change.base).await?
+        {
+            files.retain(|file| file.path != story);
+        }
+        Ok(job::Work { change, files })
+    }
+
+    /// Tells the room of files as they are read and written.
+    async fn follow(
+        &self,
+        checkout: Option<&dyn Checkout>,
+        wrote: &Notify,
+        read: &mut mpsc::UnboundedReceiver<String>,
+    ) -> Infallible {
+        let mut last = None;
+        loop {
+            let _ = tokio::time::timeout(LOOK_EVERY, wrote.notified()).await;
+            self.tell_reads(read);
+            let began = Instant::now();
+            if let Some(checkout) = checkout
+                && let Ok(change) = checkout.snapshot().await
+                && change.work != *last.as_ref().unwrap_or(&change.base)
+                && let Ok(work) = self.describe(change).await
+            {
+                last = Some(work.change.work.clone());
+                self.report(Activity::Wrote(work));
+            }
+            // However large the tree, looking takes a small part of the machine.
+            sleep(10 * began.elapsed()).await;
+        }
+    }
+
+    fn tell_reads(&self, read: &mut mpsc::UnboundedReceiver<String>) {
+        let paths: Vec<_> = std::iter::from_fn(|| read.try_recv().ok()).collect();
+        if !paths.is_empty() {
+            self.report(Activity::Read(paths));
+        }
+    }
+}
+
+struct Watcher<'a> {
+    call: Call<'a>,
+    clock: &'a Clock,
+    reads: mpsc::UnboundedSender<String>,
+    seen: BTreeSet<String>,
+    wrote: &'a Notify,
+}
+
+impl Watcher<'_> {
+    /// As a block of code in the transcript.
+    fn log(&mut self, mark: &str, text: &str) {
+        let lines: String = text
+            .lines()
+            .take(20)
+            .flat_map(|line| line.split('\r'))
+            .map(|it| format!("    {mark} {it}\n"))
+            .collect();
+        self.call.text(&format!("\n\n{lines}\n"));
+    }
+}
+
+impl Progress for Watcher<'_> {
+    fn text(&mut self, piece: &str) {
+        self.call.text(piece);
+    }
+
+    fn usage(&mut self, so_far: Usage) {
+        self.call.usage(so_far);
+    }
+}
+
+#[async_trait]
+impl Watch for Watcher<'_> {
+    fn read(&mut self, path: &str) {
+        self.log("read", path);
+        if self.seen.len() < READS_TOLD && !path.contains('\n') && self.seen.insert(path.into()) {
+            let _ = self.reads.send(path.into());
+        }
+    }
+
+    fn wrote(&mut self, path: &str) {
+        self.log("write", path);
+        self.wrote.notify_one();
+    }
+
+    fn ran(&mut self, command: &str) {
+        self.log("$", command);
+    }
+
+    async fn permit(&mut self, request: &str) -> bool {
+        let Work { hub, mailbox, turn, .. } = self.call.work;
+        let mut commits = hub.commits.subscribe();
+        let asks = Command::Work { turn: (*turn).clone(), activity: Activity::Asks(request.into()) };
+        let before = hub.read(room_core::Room::seq);
+        let _ = Request::from(asks).ask(mailbox).await;
+        let Some(id) = hub.read(|room| room.request_of(turn, before)) else { return false };
+        self.clock.is_paused.store(true, Relaxed);
+        let ruling = loop {
+            match hub.read(|room| room.approval(id).map(|it| it.ruling.clone())) {
+                Some(None) if commits.changed().await.is_ok() => {}
+                ruling => break ruling.flatten(),
+            }
+        };
+        self.clock.is_paused.store(false, Relaxed);
+        ruling.is_some_and(|ruling| ruling.verdict == Verdict::Approved)
+    }
+}
