@@ -1,9 +1,16 @@
 //! What a job's programs may reach.
 
+use std::env::consts::OS;
 use std::io;
 use std::path::PathBuf;
 
-use crate::{Environment, Program};
+use tokio::io::AsyncReadExt;
+
+use crate::view::{Access, Rank, View};
+use crate::{Environment, Program, bubblewrap, environment, remedy, seatbelt, system, toolchains};
+
+const WAY_OUT: &str =
+    "To run jobs with no sandbox, which is unsafe, set `sandbox = \"none\"` under `[build]`.";
 
 /// The rules that all of a room's jobs share. It has no `Debug`, because the environment may hold secrets.
 #[derive(Clone, Default)]
@@ -25,7 +32,8 @@ pub struct Sandbox {
 pub struct Cell {
     /// The checkout, which it may write.
     pub folder: PathBuf,
-    /// Where its writes to the home folder's caches go. It outlives the program.
+    /// Where its writes to the home folder's caches go. It outlives the program, which does not see it by this name.
+    /// Leave it empty for a program that needs nothing of the home folder: that starts sooner.
     pub cache: PathBuf,
     /// Given as `PORT` and `ROOM_PORT`.
     pub port: u16,
@@ -34,15 +42,98 @@ pub struct Cell {
     pub writable: Vec<PathBuf>,
 }
 
+impl Cell {
+    pub(crate) fn has_cache(&self) -> bool {
+        !self.cache.as_os_str().is_empty()
+    }
+}
+
 impl Sandbox {
     /// Describes the sandbox in a few words, or says why there is none and which command mends that.
     pub async fn probe(&self) -> Result<String, String> {
-        todo!()
+        if self.is_off {
+            return Ok("none: jobs can reach all that the room can".into());
+        }
+        self.try_out().await.map_err(|error| format!("{error} {WAY_OUT}"))?;
+        Ok(if OS == "macos" { "sandbox-exec (untested)" } else { "bubblewrap" }.into())
     }
 
     /// `program`, confined to `cell`. Its own variables are added to those that toolchains need.
-    pub fn confine(&self, mut program: Program, _cell: &Cell) -> io::Result<Program> {
-        program.environment.extend(self.environment.clone());
-        Ok(program)
+    ///
+    /// Arguments may be appended to the result, which is good for a day.
+    pub fn confine(&self, mut program: Program, cell: &Cell) -> io::Result<Program> {
+        let own =
+            std::mem::replace(&mut program.environment, environment::for_job(&self.environment, cell.port));
+        if self.is_off {
+            program.environment.extend(own);
+            return Ok(program);
+        }
+        // The room's temporary folder is out of reach.
+        program.environment.extend(["TMPDIR", "TMP", "TEMP"].map(|name| (name.into(), "/tmp".into())));
+        program.environment.extend(own);
+        program.folder = std::path::absolute(&program.folder)?;
+        match OS {
+            "linux" => bubblewrap::wrap(self.view(&program, cell)?, program, cell, &self.environment),
+            "macos" => seatbelt::wrap(self.view(&program, cell)?, program, cell, &self.environment),
+            _ => Err(io::Error::new(
+                io::ErrorKind::Unsupported,
+                "Jobs have a sandbox only on Linux and macOS. On Windows, run `wsl --install` and start the room there.",
+            )),
+        }
+    }
+
+    fn view(&self, program: &Program, cell: &Cell) -> io::Result<View> {
+        if !cell.folder.is_dir() {
+            let message = format!("The checkout {} is missing. Retry the job.", cell.folder.display());
+            return Err(io::Error::new(io::ErrorKind::NotFound, message));
+        }
+        let writable = || cell.writable.iter().chain([&cell.folder]);
+        let mut view = View::distrusting(writable().chain([&cell.cache]));
+        for path in self.hidden.iter().chain([&cell.cache]) {
+            view.hide(path);
+        }
+        system::show(&mut view, cell.network);
+        toolchains::hide_secrets(&mut view, &self.environment);
+        if cell.has_cache() {
+            toolchains::show(&mut view, &self.environment);
+        }
+        for path in self.readable.iter().cloned().chain(environment::certificates(&program.environment)) {
+            view.add(&path, Access::Read, Rank::Shared);
+        }
+        for path in &cell.readable {
+            view.add(path, Access::Read, Rank::Cell);
+        }
+        for path in writable() {
+            view.add(path, Access::Write, Rank::Cell);
+        }
+        view.add_program(&program.folder.join(&program.path));
+        Ok(view)
+    }
+
+    async fn try_out(&self) -> io::Result<()> {
+        let scratch = tempfile::tempdir().map_err(|error| {
+            io::Error::other(format!("The sandbox needs a temporary folder: {error}. Set TMPDIR to one."))
+        })?;
+        let folder = scratch.path().to_owned();
+        let cell = Cell { folder: folder.clone(), network: self.network, ..Cell::default() };
+        let shell = Program { path: "/bin/sh".into(), args: vec![], environment: Environment::new(), folder };
+        let confined = self.confine(shell.with_args(["-c", ":"]), &cell)?;
+        let complaint = match confined.spawn() {
+            Ok((mut child, mut pipes)) => {
+                let mut complaint = Vec::new();
+                pipes.stderr.read_to_end(&mut complaint).await?;
+                match child.wait().await? {
+                    status if status.success() => return Ok(()),
+                    status if complaint.is_empty() => status.to_string(),
+                    _ => String::from_utf8_lossy(&complaint).into_owned(),
+                }
+            }
+            Err(error) => format!("{}: {error}", confined.path.display()),
+        };
+        let remedy = match OS {
+            "macos" => seatbelt::REMEDY.into(),
+            _ => remedy::for_refusal("/".as_ref(), &confined.path),
+        };
+        Err(io::Error::other(format!("The sandbox does not start ({}). {remedy}", complaint.trim())))
     }
 }

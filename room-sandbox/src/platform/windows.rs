@@ -23,6 +23,19 @@ pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
     std::os::windows::fs::symlink_file(target, link)
 }
 
+// Only the sandbox asks these three, and Windows has none.
+pub(crate) fn is_public(_: &fs::Metadata) -> bool {
+    false
+}
+
+pub(crate) fn is_executable(_: &Path) -> bool {
+    false
+}
+
+pub(crate) fn is_root() -> bool {
+    false
+}
+
 /// Ends at Ctrl-C. It listens from the call on.
 pub fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     let mut interrupt = tokio::signal::windows::ctrl_c()?;
