@@ -99,3 +99,25 @@ fn remove(folder: &Path) -> io::Result<()> {
     fs::read_dir(folder)?.try_for_each(|entry| remove(&entry?.path()))?;
     fs::remove_dir(folder)
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::fs::PermissionsExt;
+    use std::time::SystemTime;
+
+    use super::*;
+
+    #[test]
+    fn only_old_runs_are_swept_and_their_links_are_not_followed() {
+        let (folder, outside) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        let (mut old, recent) = (Cache::open(folder.path()).unwrap(), Cache::open(folder.path()).unwrap());
+        let work = old.new_folder().unwrap();
+        fs::write(outside.path().join("file"), "").unwrap();
+        crate::symlink(outside.path(), &work.join("link")).unwrap();
+        fs::set_permissions(work, fs::Permissions::from_mode(0o000)).unwrap();
+        fs::File::open(&old.run).unwrap().set_modified(SystemTime::now() - 2 * RUN_LIFETIME).unwrap();
+
+        Cache::open(folder.path()).unwrap();
+        assert!(!old.run.exists() && recent.run.exists() && outside.path().join("file").exists());
+    }
+}

@@ -1,8 +1,10 @@
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::process::{ExitStatus, Stdio};
+use std::sync::{LazyLock, mpsc};
 
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 
@@ -44,7 +46,7 @@ impl Program {
         command.args(&self.args).env_clear().envs(&self.environment).current_dir(&self.folder);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
         let group = Group::around(&mut command)?;
-        let mut process = command.spawn()?;
+        let mut process = spawn_from_lasting_thread(command)?;
         let pipes = Pipes {
             stdin: process.stdin.take().expect("stdin is piped"),
             stdout: process.stdout.take().expect("stdout is piped"),
@@ -52,6 +54,25 @@ impl Program {
         };
         Ok((Child { group: Some(group), process }, pipes))
     }
+}
+
+/// Bubblewrap dies with the thread that started it, and tokio ends threads that have been idle.
+fn spawn_from_lasting_thread(mut command: Command) -> io::Result<tokio::process::Child> {
+    static THREAD: LazyLock<mpsc::Sender<Box<dyn FnOnce() + Send>>> = LazyLock::new(|| {
+        let (sender, tasks) = mpsc::channel::<Box<dyn FnOnce() + Send>>();
+        std::thread::spawn(move || {
+            // A panic fails its own caller alone.
+            tasks.into_iter().for_each(|task| _ = catch_unwind(AssertUnwindSafe(task)));
+        });
+        sender
+    });
+    let (runtime, (reply, outcome)) = (tokio::runtime::Handle::current(), mpsc::channel());
+    let task = move || {
+        let _entered = runtime.enter();
+        let _ = reply.send(command.spawn());
+    };
+    THREAD.send(Box::new(task)).expect("the thread never ends");
+    outcome.recv().map_err(io::Error::other)?
 }
 
 /// A child's live standard streams.
@@ -64,7 +85,8 @@ pub struct Pipes {
 
 /// A running program. It and all that it started are killed when this is dropped, and when the room dies.
 ///
-/// A descendant that leaves the process group on purpose, as a daemon does, is out of reach.
+/// A descendant that leaves the process group on purpose, as a daemon does, is out of reach, unless bubblewrap
+/// confines it.
 #[derive(Debug)]
 pub struct Child {
     group: Option<Group>,

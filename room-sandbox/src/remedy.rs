@@ -46,3 +46,30 @@ pub(crate) fn for_refusal(root: &Path, bwrap: &Path) -> String {
             .into()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_remedy_fits_the_machine() {
+        for (file, text, expected) in [
+            ("usr/bin/dnf", "", "`sudo dnf install bubblewrap`"),
+            (".dockerenv", "", "--security-opt seccomp=unconfined"),
+            ("proc/sys/user/max_user_namespaces", "0\n", "sysctl -w user.max_user_namespaces=15000"),
+            (
+                "proc/sys/kernel/apparmor_restrict_unprivileged_userns",
+                "1\n",
+                "profile room-bwrap /bin/bwrap flags",
+            ),
+            ("proc/sys/kernel/apparmor_restrict_unprivileged_userns", "0\n", "Allow this user"),
+        ] {
+            let root = tempfile::tempdir().unwrap();
+            let path = root.path().join(file);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, text).unwrap();
+            let said = for_missing(root.path()) + &for_refusal(root.path(), Path::new("/bin/bwrap"));
+            assert!(said.contains(expected), "{file}: {said}");
+        }
+    }
+}

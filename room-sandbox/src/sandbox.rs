@@ -2,7 +2,7 @@
 
 use std::env::consts::OS;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use tokio::io::AsyncReadExt;
 
@@ -106,7 +106,16 @@ impl Sandbox {
         for path in writable() {
             view.add(path, Access::Write, Rank::Cell);
         }
-        view.add_program(&program.folder.join(&program.path));
+        if let Some(path) = Some(program.folder.join(&program.path)).filter(|path| path.is_file()) {
+            view.reveal(&path, Rank::Cell);
+        }
+        if let Some((path, _)) =
+            view.rules().find(|(path, _)| ["/", "/proc", "/dev"].map(Path::new).contains(path))
+        {
+            let message =
+                format!("A job that can read {} has no sandbox. Name narrower folders.", path.display());
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
+        }
         Ok(view)
     }
 

@@ -86,3 +86,37 @@ fn clean_value(name: &str, value: &mut Value) -> bool {
     }
     true
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Format::{Lines, Toml};
+
+    #[test]
+    fn mirrors_stay_and_logins_go() {
+        for (format, text, expected) in [
+            (Lines, "@a:registry=https://m.test/\n//m.test/:_authToken=S\n", "@a:registry=https://m.test/\n"),
+            (Lines, "registry=https://u:S@m.test/\nproxy=u:S@p.test:80\n_auth=S\n# registry=S\n", ""),
+            (Lines, "[global]\nindex_url = https://m.test\n", "[global]\nindex_url = https://m.test\n"),
+            (Lines, "[global]\nextra-index-url =\n  https://a.test\n  https://S@b.test\n", "[global]\n"),
+            (
+                Lines,
+                "find-links =\n  https://a.test\n  https://b.test/?t=S\n",
+                "find-links =\n  https://a.test\n",
+            ),
+            (
+                Toml,
+                "[registries.a]\nindex = 'i'\ntoken = 'S'\n[env]\nA = 'S'",
+                "[registries.a]\nindex = \"i\"\n",
+            ),
+            (Toml, "registry = { token = 'S', default = 'a' }", "[registry]\ndefault = \"a\"\n"),
+            (
+                Toml,
+                "[[index]]\nurl = 'https://S@a'\n[[index]]\nurl = 'https://b'",
+                "[[index]]\nurl = \"https://b\"\n",
+            ),
+            (Toml, "token = 'S", ""),
+        ] {
+            assert_eq!(format.without_logins(text), expected, "{text}");
+        }
+    }
+}

@@ -41,7 +41,7 @@ const DOWNLOADS: &str = ".cargo/registry .cargo/git .npm/_cacache .yarn/berry/ca
     .m2/repository .m2/wrapper .gradle/caches .gradle/wrapper";
 
 const INSTALLED: &str = ".cargo/bin .rustup \
-    .nvm .volta .fnm .local/share/fnm .local/share/pnpm .npm-global .bun .cache/ms-playwright \
+    .nvm .volta .fnm .local/share/fnm .local/share/pnpm .npm-global/bin .npm-global/lib .bun .cache/ms-playwright \
     .pyenv .local/bin .local/lib .local/share/uv/python .local/share/uv/tools .local/share/pipx .local/pipx \
     miniconda3 anaconda3 miniforge3 mambaforge micromamba .conda/envs \
     go/bin .local/share/mise .asdf .sdkman .gradle/jdks .rbenv";
@@ -111,7 +111,7 @@ pub(crate) fn show(view: &mut View, room: &Environment) {
         view.reveal(&path, Rank::Shared);
     }
     for (usual, format) in SETTINGS {
-        let Some(path) = place(usual) else { continue };
+        let Some(path) = place(usual).filter(|path| path.is_file()) else { continue };
         if let Ok(text) = fs::read_to_string(&path) {
             view.add(&path, Access::Text(format.without_logins(&text)), Rank::Shared);
         }

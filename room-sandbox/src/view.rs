@@ -86,12 +86,6 @@ impl View {
         }
     }
 
-    pub(crate) fn add_program(&mut self, path: &Path) {
-        if path.is_file() {
-            self.reveal(path, Rank::Cell);
-        }
-    }
-
     /// The rules that change something, each after those above it.
     pub(crate) fn rules(&self) -> impl Iterator<Item = (&Path, &Access)> {
         let all = self.rules.iter().map(|(path, (access, _))| (path.as_path(), access));
@@ -99,7 +93,11 @@ impl View {
             Access::Empty => self.shows_above(path) && path.exists(),
             Access::Link(_) => !self.shows_above(path),
             Access::Read => path.parent().and_then(|parent| self.access(parent)) != Some(access),
-            _ => true,
+            // A missing folder cannot be made inside a real one.
+            Access::Cached(_) => {
+                path.ancestors().find(|one| one.exists()).is_some_and(|one| one == *path || !self.shows(one))
+            }
+            Access::Write | Access::Text(_) => true,
         })
     }
 

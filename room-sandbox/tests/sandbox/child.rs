@@ -1,5 +1,3 @@
-#![cfg(unix)]
-
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::Stdio;
@@ -21,7 +19,7 @@ fn shell(script: &str) -> Program {
 }
 
 /// The id that follows the word "started" in `output`.
-async fn started(output: impl AsyncRead + Unpin) -> u32 {
+pub async fn started(output: impl AsyncRead + Unpin) -> u32 {
     let mut lines = BufReader::new(output).lines();
     loop {
         let line = lines.next_line().await.unwrap().expect("the script prints an id");
@@ -86,7 +84,7 @@ async fn nothing_outlives_a_parent_that_gets_sigkill() {
         return std::future::pending().await;
     }
     let mut parent = tokio::process::Command::new(std::env::current_exe().unwrap())
-        .args(["--exact", "nothing_outlives_a_parent_that_gets_sigkill", "--nocapture"])
+        .args(["--exact", "child::nothing_outlives_a_parent_that_gets_sigkill", "--nocapture"])
         .env("BE_THE_PARENT", "1")
         .stdout(Stdio::piped())
         .kill_on_drop(true)

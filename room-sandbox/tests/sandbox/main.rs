@@ -1,0 +1,5 @@
+#![cfg(unix)]
+
+mod child;
+#[cfg(target_os = "linux")]
+mod linux;
