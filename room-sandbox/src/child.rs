@@ -8,7 +8,7 @@ use std::sync::{LazyLock, mpsc};
 
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 
-use crate::platform::Group;
+use crate::platform::{Group, kill_children};
 
 /// Environment variables, by name.
 pub type Environment = BTreeMap<OsString, OsString>;
@@ -104,5 +104,13 @@ impl Child {
         let status = self.process.wait().await;
         self.group = None;
         status
+    }
+}
+
+impl Drop for Child {
+    fn drop(&mut self) {
+        if let Some(id) = self.id() {
+            kill_children(id);
+        }
     }
 }

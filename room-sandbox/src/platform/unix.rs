@@ -4,7 +4,7 @@ use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::Path;
 use std::process::Stdio;
 
-use rustix::process::{Pid, Signal, kill_process_group};
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 use tokio::process::{Child, Command};
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -42,6 +42,19 @@ impl Drop for Group {
     fn drop(&mut self) {
         // Fails only when the group is already dead.
         let _ = kill_process_group(self.id, Signal::KILL);
+    }
+}
+
+/// Kills the children of a process that is about to be killed, where the system lists them.
+///
+/// Bubblewrap's child leaves the group a moment before it asks to die with its parent, and would outlive a kill between.
+pub(crate) fn kill_children(id: u32) {
+    let signal = |id: i32, signal| Pid::from_raw(id).map(|id| kill_process(id, signal));
+    // Once stopped it starts no more, and reaps none whose id could then be reused.
+    signal(id.cast_signed(), Signal::STOP);
+    let children = fs::read_to_string(format!("/proc/{id}/task/{id}/children")).unwrap_or_default();
+    for child in children.split_whitespace().flat_map(str::parse) {
+        signal(child, Signal::KILL);
     }
 }
 

@@ -13,6 +13,8 @@ impl Group {
     }
 }
 
+pub(crate) fn kill_children(_: u32) {}
+
 /// Creates a folder, and any missing parents. It inherits its parent's access list.
 pub fn private_dir(path: &Path) -> io::Result<()> {
     fs::create_dir_all(path)

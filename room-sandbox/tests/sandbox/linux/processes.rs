@@ -97,6 +97,16 @@ async fn a_daemon_dies_when_its_job_is_stopped_or_ends() {
     kill_process(Pid::from_raw(escaped[0].cast_signed()).unwrap(), Signal::KILL).unwrap();
 }
 
+/// Bubblewrap's own child is in this state for a moment as it starts.
+#[tokio::test]
+#[ignore = "needs setsid"]
+async fn stopping_a_program_kills_a_child_that_has_left_the_group() {
+    let machine = Machine::new();
+    let (child, _stdin, tree) = daemon(machine.control(machine.shell(DAEMON))).await;
+    drop(child);
+    wait_until_gone(tree[0]).await;
+}
+
 /// Runs itself again, as the room to be killed.
 #[tokio::test]
 #[ignore = "needs bubblewrap"]
