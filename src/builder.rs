@@ -241,6 +241,7 @@ impl Builder {
             folder: self.agents_folder.join(&**id),
             environment: self.environment.clone(),
             api_key,
+            sandbox: room_sandbox::Sandbox::default(),
         };
         Ok(match agent.engine {
             Some(EngineKind::Claude) => Arc::new(Claude::new(launch)),

@@ -1,18 +1,25 @@
 use std::path::PathBuf;
 
 use async_trait::async_trait;
-use room_core::port::{Engine, Failure, Progress, Prompt, Reply};
-use room_sandbox::{Environment, Program};
+use room_core::MAX_MESSAGE_BYTES;
+use room_core::port::{Engine, Failure, Progress, Prompt, Reply, Site, Watch};
+use room_sandbox::{Environment, Program, Sandbox};
 
+use crate::checkout::Checkout;
 use crate::command_line::{CommandLine, Trouble, run};
 use crate::failure;
 use crate::input::Input;
 use crate::transcript::Transcript;
 
 /// An engine that runs a program for each reply: the prompt goes to its stdin, and its stdout is the reply.
+///
+/// For a coding job the program runs in the checkout, and the reply is the end of its stdout.
 pub struct Command {
     line: CommandLine,
+    /// The variable that holds its secret, if it has one.
+    own_variables: Environment,
     secrets: Vec<String>,
+    sandbox: Sandbox,
 }
 
 impl Command {
@@ -26,8 +33,42 @@ impl Command {
     ) -> Self {
         let secrets = secret.iter().map(|(_, value)| value.clone()).collect();
         let mut line = CommandLine::new(argv, folder, &environment);
-        line.environment.extend(secret.map(|(name, value)| (name.into(), value.into())));
-        Self { line, secrets }
+        let own_variables: Environment =
+            secret.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
+        line.environment.extend(own_variables.clone());
+        Self { line, own_variables, secrets, sandbox: Sandbox { environment, ..Sandbox::default() } }
+    }
+
+    /// The sandbox for its coding jobs. Without this, it gets one with no network and nothing more to read.
+    pub fn in_sandbox(self, sandbox: Sandbox) -> Self {
+        Self { sandbox, ..self }
+    }
+
+    /// The host's file that an argument names. Never `.env`, which holds the room's own secrets.
+    fn file_named(&self, arg: &str) -> Option<PathBuf> {
+        let path = std::path::absolute(self.line.folder.join(arg)).ok()?;
+        (path.is_file() && !path.ends_with(".env")).then_some(path)
+    }
+
+    /// The files that the command names stay the host's: they may be untracked, and no job can rewrite them.
+    fn program_at(&self, site: &Site) -> Result<Program, Failure> {
+        let program = self.line.program(|arg| self.file_named(arg).map_or_else(|| arg.into(), Into::into));
+        let program = program.map_err(|trouble| self.explain(trouble))?;
+        let files = self.line.argv[1..].iter().filter_map(|arg| self.file_named(arg));
+        let checkout = Checkout::new(&self.sandbox, site).reading(files.chain([program.path.clone()]));
+        checkout.confine(Program { environment: self.own_variables.clone(), ..program })
+    }
+
+    async fn answer(
+        &self,
+        program: Program,
+        prompt: &Prompt,
+        transcript: Transcript<'_>,
+        progress: &mut dyn Progress,
+    ) -> Result<Reply, Failure> {
+        let input = format!("{}\n\n{}\n", prompt.instructions, Input::without_images(prompt).text);
+        let printed = run(program, input.into(), transcript, progress).await;
+        Ok(printed.map_err(|trouble| self.explain(trouble))?.trim_end().into())
     }
 
     fn program(&self) -> Result<Program, Failure> {
@@ -51,9 +92,12 @@ impl Command {
 #[async_trait]
 impl Engine for Command {
     async fn reply(&self, prompt: &Prompt, progress: &mut dyn Progress) -> Result<Reply, Failure> {
-        let input = format!("{}\n\n{}\n", prompt.instructions, Input::without_images(prompt).text);
-        let printed = run(self.program()?, input.into(), Transcript::new(&self.secrets), progress).await;
-        Ok(printed.map_err(|trouble| self.explain(trouble))?.trim_end().into())
+        self.answer(self.program()?, prompt, Transcript::new(&self.secrets), progress).await
+    }
+
+    async fn code(&self, prompt: &Prompt, site: &Site, watch: &mut dyn Watch) -> Result<Reply, Failure> {
+        let transcript = Transcript::ending(MAX_MESSAGE_BYTES, &self.secrets);
+        self.answer(self.program_at(site)?, prompt, transcript, watch).await
     }
 
     fn installed(&self) -> Result<(), Failure> {

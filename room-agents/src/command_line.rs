@@ -17,7 +17,7 @@ use crate::{environment, failure};
 pub(crate) struct CommandLine {
     pub(crate) argv: Vec<String>,
     /// The working folder, where a relative path in `argv` starts. It is created if it is missing.
-    folder: PathBuf,
+    pub(crate) folder: PathBuf,
     pub(crate) environment: Environment,
 }
 
@@ -51,6 +51,17 @@ pub(crate) async fn run(
     mut transcript: Transcript<'_>,
     progress: &mut dyn Progress,
 ) -> Result<String, Trouble> {
+    run_into(program, input, &mut transcript, progress).await?;
+    Ok(transcript.finish())
+}
+
+/// As [`run`], for a caller that wants what was printed however the program ends.
+pub(crate) async fn run_into(
+    program: Program,
+    input: Vec<u8>,
+    transcript: &mut Transcript<'_>,
+    progress: &mut dyn Progress,
+) -> Result<(), Trouble> {
     if !program.folder.is_dir() {
         room_sandbox::private_dir(&program.folder).map_err(Trouble::NoFolder)?;
     }
@@ -60,7 +71,7 @@ pub(crate) async fn run(
     let last_words = AbortOnDropHandle::new(tokio::spawn(failure::last_words(stderr)));
 
     let reading = async {
-        read(stdout, &mut transcript, progress).await;
+        read(stdout, transcript, progress).await;
         if transcript.is_full() { Err("full") } else { Ok(()) }
     };
     // Waited for while stdout is read, because only then does a background process let go of the pipe.
@@ -70,7 +81,7 @@ pub(crate) async fn run(
             return Err(Trouble::Failed { status, said: last_words.await.unwrap_or_default() });
         }
     }
-    Ok(transcript.finish())
+    Ok(())
 }
 
 /// Streams `stdout` until it closes or the transcript is full.

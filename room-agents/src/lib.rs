@@ -11,6 +11,7 @@
 //! `embeddings` feature, `SentenceModel` lets the base be searched by meaning.
 
 mod answers;
+mod checkout;
 mod claude;
 mod cli;
 mod codex;

@@ -2,6 +2,7 @@ use room_core::MAX_MESSAGE_BYTES;
 
 const HIDDEN: &str = "[hidden]";
 const CUT: &str = "\n\n[cut: the reply was too long]";
+const START_CUT: &str = "[cut: only the end is kept]\n";
 
 /// A reply as it arrives, with secrets hidden and its length bounded.
 pub(crate) struct Transcript<'a> {
@@ -11,8 +12,15 @@ pub(crate) struct Transcript<'a> {
     held: String,
     full: bool,
     max_bytes: usize,
-    /// Ends a text that was cut.
-    cut: &'static str,
+    excess: Excess,
+}
+
+/// What becomes of a text that passes its bound.
+enum Excess {
+    /// It stops, and ends in these words.
+    Refused(&'static str),
+    /// It goes on, and loses its start.
+    Forgotten,
 }
 
 impl<'a> Transcript<'a> {
@@ -23,13 +31,18 @@ impl<'a> Transcript<'a> {
             held: String::new(),
             full: false,
             max_bytes: MAX_MESSAGE_BYTES,
-            cut: CUT,
+            excess: Excess::Refused(CUT),
         }
     }
 
     /// For a text that is no reply, and ends in `cut` if it would pass `max_bytes`.
     pub(crate) fn bounded(max_bytes: usize, cut: &'static str) -> Self {
-        Self { max_bytes, cut, ..Self::new(&[]) }
+        Self { max_bytes, excess: Excess::Refused(cut), ..Self::new(&[]) }
+    }
+
+    /// For a text whose last `max_bytes` matter most. It is never full.
+    pub(crate) fn ending(max_bytes: usize, secrets: &'a [String]) -> Self {
+        Self { max_bytes, excess: Excess::Forgotten, ..Self::new(secrets) }
     }
 
     /// The transcript of a text that arrived in one piece.
@@ -41,6 +54,7 @@ impl<'a> Transcript<'a> {
 
     /// Takes the next piece, and returns what can be shown now, if anything.
     pub(crate) fn push(&mut self, piece: &str) -> Option<&str> {
+        self.forget_excess();
         let shown = self.text.len();
         let arrived = std::mem::take(&mut self.held) + piece;
         let mut rest = arrived.as_str();
@@ -72,6 +86,7 @@ impl<'a> Transcript<'a> {
     pub(crate) fn finish(mut self) -> String {
         let held = std::mem::take(&mut self.held);
         self.append(&held);
+        self.forget_excess();
         self.text
     }
 
@@ -83,9 +98,21 @@ impl<'a> Transcript<'a> {
     }
 
     fn append(&mut self, text: &str) {
-        if !self.full {
-            self.full = self.text.len() + text.len() + self.cut.len() > self.max_bytes;
-            self.text.push_str(if self.full { self.cut } else { text });
+        match self.excess {
+            Excess::Forgotten => self.text.push_str(text),
+            Excess::Refused(_) if self.full => {}
+            Excess::Refused(cut) => {
+                self.full = self.text.len() + text.len() + cut.len() > self.max_bytes;
+                self.text.push_str(if self.full { cut } else { text });
+            }
+        }
+    }
+
+    fn forget_excess(&mut self) {
+        if matches!(self.excess, Excess::Forgotten) && self.text.len() > self.max_bytes {
+            let start = self.text.len() - self.max_bytes + START_CUT.len();
+            let start = (start..self.text.len()).find(|&at| self.text.is_char_boundary(at));
+            self.text.replace_range(..start.unwrap_or(self.text.len()), START_CUT);
         }
     }
 }

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use room_core::port::Failure;
-use room_sandbox::{Environment, Program};
+use room_sandbox::{Environment, Program, Sandbox};
 use tempfile::TempDir;
 
 use crate::{environment, failure};
@@ -22,6 +22,8 @@ pub struct Launch {
     pub folder: PathBuf,
     /// The room's own environment. The CLI gets only what it needs of it.
     pub environment: Environment,
+    /// Confines all that the model does in a checkout.
+    pub sandbox: Sandbox,
 }
 
 impl Launch {
