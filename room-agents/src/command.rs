@@ -51,11 +51,11 @@ impl Command {
     }
 
     /// The files that the command names stay the host's: they may be untracked, and no job can rewrite them.
-    fn program_at(&self, site: &Site) -> Result<Program, Failure> {
+    fn program_in(&self, checkout: Checkout) -> Result<Program, Failure> {
         let program = self.line.program(|arg| self.file_named(arg).map_or_else(|| arg.into(), Into::into));
         let program = program.map_err(|trouble| self.explain(trouble))?;
         let files = self.line.argv[1..].iter().filter_map(|arg| self.file_named(arg));
-        let checkout = Checkout::new(&self.sandbox, site).reading(files.chain([program.path.clone()]));
+        let checkout = checkout.reading(files.chain([program.path.clone()]));
         checkout.confine(Program { environment: self.own_variables.clone(), ..program })
     }
 
@@ -96,8 +96,10 @@ impl Engine for Command {
     }
 
     async fn code(&self, prompt: &Prompt, site: &Site, watch: &mut dyn Watch) -> Result<Reply, Failure> {
+        let checkout = Checkout::new(&self.sandbox, site);
+        checkout.probe().await?;
         let transcript = Transcript::ending(MAX_MESSAGE_BYTES, &self.secrets);
-        self.answer(self.program_at(site)?, prompt, transcript, watch).await
+        self.answer(self.program_in(checkout)?, prompt, transcript, watch).await
     }
 
     fn installed(&self) -> Result<(), Failure> {

@@ -2,10 +2,12 @@
 //!
 //! | Engine | Replies come from |
 //! |---|---|
-//! | [`Claude`] | the user's logged-in Claude Code, locked down to chat |
-//! | [`Codex`] | the user's logged-in Codex, locked down to chat |
+//! | [`Claude`] | the user's logged-in Claude Code, without its own tools |
+//! | [`Codex`] | the user's logged-in Codex, without its own tools |
 //! | [`Command`] | any program that reads a prompt and prints a reply |
 //! | [`Scripted`] | a closure |
+//!
+//! Each can also do a coding job. The two CLIs then get the room's tools, which run in its sandbox.
 //!
 //! [`AnswerFile`] keeps the answer base, and [`TranscribeCommand`] turns voice notes into text. With the
 //! `embeddings` feature, `SentenceModel` lets the base be searched by meaning.
@@ -27,6 +29,7 @@ pub mod tools;
 mod transcribe;
 mod transcript;
 mod vectors;
+mod workbench;
 
 pub use answers::AnswerFile;
 pub use claude::Claude;

@@ -1,22 +1,24 @@
 //! Claude Code, over its `stream-json` protocol.
 
 mod profile;
+mod relay;
+mod server;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 
 use async_trait::async_trait;
 use jiff::Timestamp;
-use room_core::budget::{Usage, Usd};
-use room_core::port::{Failure, Progress, Reply};
+use room_core::port::{Failure, Reply};
 use serde_json::{Value, json};
 
 use self::profile::Profile;
-use crate::cli::{Cli, Launch, Protocol, Session, Setup, Wire, report_failed};
+use self::relay::Relay;
+use crate::cli::{Cli, Host, Launch, Protocol, Purpose, Session, Setup, Wire, report_failed};
 use crate::input::Input;
 use crate::{environment, failure};
 
-/// The user's logged-in Claude Code, with no tools and nothing personal.
+/// The user's logged-in Claude Code, with no tools of its own and nothing personal.
 pub type Claude = Cli<ClaudeCode>;
 
 const LOGIN: &str = "claude auth login";
@@ -32,6 +34,18 @@ const SWITCHES: [(&str, &str); 4] = [
     ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
     // By default an outage is retried for three minutes.
     ("CLAUDE_CODE_MAX_RETRIES", "2"),
+];
+
+const CODING_SWITCHES: [(&str, &str); 6] = [
+    // Its own prompt would describe the repository around its working folder, which is the host's.
+    ("CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS", "1"),
+    // A job has more to lose to a short outage than a reply has.
+    ("CLAUDE_CODE_MAX_RETRIES", "5"),
+    // A tool may wait for a person. The room keeps the time.
+    ("MCP_TOOL_TIMEOUT", "2000000000"),
+    ("CLAUDE_CODE_MCP_TOOL_IDLE_TIMEOUT", "0"),
+    ("CLAUDE_CODE_SDK_MCP_TOOL_IDLE_TIMEOUT", "0"),
+    ("CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS", "0"),
 ];
 
 const PASSED: [&str; 5] = [
@@ -56,7 +70,7 @@ impl ClaudeCode {
             .unwrap_or_default()
     }
 
-    fn spawn(&self, Setup { model, effort, .. }: &Setup) -> Result<Wire, Failure> {
+    fn spawn(&self, Setup { purpose, model, effort, .. }: &Setup) -> Result<Wire, Failure> {
         let api_key = &self.0.api_key;
         let (program, scratch) = self.0.isolate(self.locate()?, &PASSED)?;
         let mut program = program
@@ -69,6 +83,10 @@ impl ClaudeCode {
 
         let variables = &mut program.environment;
         variables.extend(SWITCHES.map(|(name, value)| (name.into(), value.into())));
+        if *purpose == Purpose::Coding {
+            variables.extend(CODING_SWITCHES.map(|(name, value)| (name.into(), value.into())));
+            program.args.push(format!("--allowedTools=mcp__{}", server::NAME).into());
+        }
         variables.insert("CLAUDE_CONFIG_DIR".into(), scratch.path().into());
         variables.insert("CLAUDE_SECURESTORAGE_CONFIG_DIR".into(), self.login_store());
         variables.extend(api_key.iter().map(|key| ("ANTHROPIC_API_KEY".into(), key.into())));
@@ -111,10 +129,14 @@ impl Protocol for ClaudeCode {
     async fn start(&self, setup: &Setup) -> Result<Session, Failure> {
         let mut wire = self.spawn(setup)?;
         // Not `--system-prompt`: every user of the machine can read a process's arguments.
-        let request = json!({ "subtype": "initialize", "systemPrompt": [setup.instructions] });
-        wire.send(&json!({ "type": "control_request", "request_id": "start", "request": request }));
+        let Setup { purpose, instructions, .. } = setup;
+        let request = match purpose {
+            Purpose::Chat => json!({ "systemPrompt": [instructions] }),
+            Purpose::Coding => json!({ "appendSystemPrompt": instructions, "sdkMcpServers": [server::NAME] }),
+        };
+        control(&wire, "initialize", request);
         let answer = loop {
-            let mut message = wire.receive().await?;
+            let mut message = server::receive(&mut wire, &mut ()).await?;
             if message["type"] == "control_response" {
                 break message["response"].take();
             }
@@ -132,16 +154,21 @@ impl Protocol for ClaudeCode {
         };
         wire.secrets.extend(account["email"].as_str().map(String::from));
         let version = answer["response"]["claude_code_version"].as_str().unwrap_or("of unknown version");
-        Ok(Session { wire, thread: None, description: format!("Claude Code {version}, {login}") })
+        Ok(Session {
+            wire,
+            purpose: *purpose,
+            thread: None,
+            description: format!("Claude Code {version}, {login}"),
+        })
     }
 
     async fn turn(
         &self,
         session: &mut Session,
         input: &Input<'_>,
-        progress: &mut dyn Progress,
+        host: &mut dyn Host,
     ) -> Result<Reply, Failure> {
-        let wire = &mut session.wire;
+        let Session { wire, purpose, .. } = session;
         let images = input.images.iter().map(|image| {
             let source = json!({ "type": "base64", "media_type": image.media_type, "data": image.base64() });
             json!({ "type": "image", "source": source })
@@ -152,31 +179,37 @@ impl Protocol for ClaudeCode {
         wire.send(&json!({ "type": "user", "client_composed": true, "message": message }));
 
         let mut locked_down = false;
+        let mut relay = Relay::default();
         let (mut error, mut quota) = (Value::Null, Value::Null);
         loop {
-            let mut message = wire.receive().await?;
+            let mut message = server::receive(wire, host).await?;
             match message["type"].as_str().unwrap_or_default() {
                 "system" if message["subtype"] == "init" => {
-                    locked_down = message["tools"] == json!([]) && message["mcp_servers"] == json!([]);
+                    locked_down = server::is_alone(&message, *purpose);
                     if !locked_down {
                         return Err(not_locked_down());
                     }
                 }
-                "stream_event" if locked_down => relay(&message["event"], progress),
+                "stream_event" if locked_down => {
+                    relay.event(&message["event"], host);
+                    if relay::calls_a_tool(&message["event"]) {
+                        // Unasked, it names a price only when the turn is over.
+                        control(wire, "get_usage", json!({ "skip_behaviors": true }));
+                    }
+                }
+                "control_response" => relay.price(&message["response"]["response"], host),
                 "assistant" => error = message["error"].take(),
                 "rate_limit_event" => quota = message["rate_limit_info"].take(),
                 "result" if message["is_error"] == false && !locked_down => return Err(not_locked_down()),
                 "result" => {
-                    let cost_usd =
-                        message["total_cost_usd"].as_f64().and_then(|cost| Usd::try_from(cost).ok());
-                    let usage = Usage { cost_usd, ..tokens(&message["usage"]) };
+                    let usage = relay::total(&message);
                     if message["is_error"] == false {
                         return Ok(Reply {
                             text: message["result"].as_str().unwrap_or_default().into(),
                             usage,
                         });
                     }
-                    report_failed(usage, progress);
+                    report_failed(usage, host);
                     return Err(self.diagnose(wire, &message, &error, &quota));
                 }
                 _ => {}
@@ -185,22 +218,12 @@ impl Protocol for ClaudeCode {
     }
 }
 
+fn control(wire: &Wire, subtype: &str, mut request: Value) {
+    request["subtype"] = subtype.into();
+    wire.send(&json!({ "type": "control_request", "request_id": subtype, "request": request }));
+}
+
 fn not_locked_down() -> Failure {
     let cure = "Update Claude Code, and check whether managed settings add tools.";
     Failure::Other(format!("Claude Code did not confirm that its tools are off, so it was stopped. {cure}"))
-}
-
-fn relay(event: &Value, progress: &mut dyn Progress) {
-    if event["type"] == "message_start" {
-        progress.usage(tokens(&event["message"]["usage"]));
-    } else if let Some(text) = event["delta"]["text"].as_str() {
-        progress.text(text);
-    }
-}
-
-fn tokens(usage: &Value) -> Usage {
-    let count = |name| usage[name].as_u64().unwrap_or_default();
-    let read = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
-    let input_tokens = read.into_iter().map(count).fold(0, u64::saturating_add);
-    Usage { input_tokens, output_tokens: count("output_tokens"), cost_usd: None }
 }

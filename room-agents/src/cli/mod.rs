@@ -1,8 +1,9 @@
 //! What driving Claude Code and driving Codex have in common.
 //!
 //! Each reply gets a process of its own, so no conversation can leak into another. That process is started ahead of
-//! time, so no reply waits for it.
+//! time, so no reply waits for it. A coding job starts its own, and leaves that spare alone.
 
+mod host;
 mod launch;
 mod spare;
 mod stamp;
@@ -13,17 +14,23 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use async_trait::async_trait;
+use room_core::MAX_MESSAGE_BYTES;
 use room_core::budget::Usage;
-use room_core::port::{Engine, Failure, Progress, Prompt, Reply};
+use room_core::port::{Engine, Failure, Progress, Prompt, Reply, Site, Watch};
+use room_sandbox::Sandbox;
 
+use host::Filter;
+pub(crate) use host::{Host, Outcome};
 pub use launch::Launch;
 use spare::Spare;
 pub(crate) use stamp::Stamp;
 pub(crate) use wire::Wire;
 
+use crate::checkout::Checkout;
 use crate::failure;
 use crate::input::Input;
 use crate::transcript::Transcript;
+use crate::workbench::{Workbench, offer};
 
 const START_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -44,18 +51,28 @@ pub trait Protocol: Send + Sync + 'static {
     /// Starts a process, and does all that can be done before the input is known. Makes no model call.
     async fn start(&self, setup: &Setup) -> Result<Session, Failure>;
 
-    /// Makes the session's one model call.
+    /// Takes the session's one turn.
     async fn turn(
         &self,
         session: &mut Session,
         input: &Input<'_>,
-        progress: &mut dyn Progress,
+        host: &mut dyn Host,
     ) -> Result<Reply, Failure>;
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// No tools, and the instructions replace the CLI's own.
+    #[default]
+    Chat,
+    /// The room's tools, and the instructions follow the CLI's own.
+    Coding,
 }
 
 /// The part of a prompt that a process is started with.
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Setup {
+    pub(crate) purpose: Purpose,
     pub(crate) instructions: String,
     pub(crate) model: Option<String>,
     pub(crate) effort: Option<String>,
@@ -63,13 +80,24 @@ pub struct Setup {
 
 impl Setup {
     fn of(Prompt { instructions, model, effort, .. }: &Prompt) -> Self {
-        Self { instructions: instructions.clone(), model: model.clone(), effort: effort.clone() }
+        Self {
+            instructions: instructions.clone(),
+            model: model.clone(),
+            effort: effort.clone(),
+            purpose: Purpose::Chat,
+        }
+    }
+
+    fn for_coding(prompt: &Prompt, checkout: &Checkout) -> Self {
+        let instructions = format!("{}\n\n{}", prompt.instructions, offer::briefing(checkout.is_online()));
+        Self { purpose: Purpose::Coding, instructions, ..Self::of(prompt) }
     }
 }
 
 /// A process that is ready for one turn.
 pub struct Session {
     pub(crate) wire: Wire,
+    pub(crate) purpose: Purpose,
     /// The conversation's id, for a CLI that names them.
     pub(crate) thread: Option<String>,
     /// The CLI's version and kind of login.
@@ -80,6 +108,7 @@ pub struct Session {
 pub struct Cli<P> {
     protocol: Arc<P>,
     spare: Mutex<Option<Spare>>,
+    sandbox: Sandbox,
 }
 
 impl<P: Protocol> Cli<P> {
@@ -87,7 +116,7 @@ impl<P: Protocol> Cli<P> {
     pub fn new(mut launch: Launch) -> Self {
         // The child has another working folder, where a relative path would mean something else.
         launch.folder = std::path::absolute(&launch.folder).unwrap_or(launch.folder);
-        Self { protocol: Arc::new(P::new(launch)), spare: Mutex::default() }
+        Self { sandbox: launch.sandbox.clone(), protocol: Arc::new(P::new(launch)), spare: Mutex::default() }
     }
 
     fn spare(&self) -> MutexGuard<'_, Option<Spare>> {
@@ -122,11 +151,14 @@ impl<P: Protocol> Cli<P> {
         &self,
         session: &mut Session,
         input: &Input<'_>,
-        call: &mut Call<'_, P>,
+        host: &mut dyn Host,
     ) -> Result<Reply, Failure> {
         let secrets = session.wire.secrets.clone();
-        let mut filter = Filter { transcript: Transcript::new(&secrets), progress: call };
-        let reply = self.protocol.turn(session, input, &mut filter).await?;
+        let transcript = match session.purpose {
+            Purpose::Chat => Transcript::new(&secrets),
+            Purpose::Coding => Transcript::ending(MAX_MESSAGE_BYTES, &secrets),
+        };
+        let reply = self.protocol.turn(session, input, &mut Filter { transcript, host }).await?;
         Ok(Reply { text: Transcript::whole(&reply.text, &secrets), ..reply })
     }
 }
@@ -143,6 +175,14 @@ impl<P: Protocol> Engine for Cli<P> {
             }
             outcome => outcome,
         }
+    }
+
+    async fn code(&self, prompt: &Prompt, site: &Site, watch: &mut dyn Watch) -> Result<Reply, Failure> {
+        let checkout = Checkout::new(&self.sandbox, site);
+        let setup = Setup::for_coding(prompt, &checkout);
+        let ((), mut session) = tokio::try_join!(checkout.probe(), start(&*self.protocol, &setup))?;
+        let mut workbench = Workbench { checkout, secrets: session.wire.secrets.clone(), watch };
+        self.turn(&mut session, &Input::of(prompt), &mut workbench).await
     }
 
     fn prepare(&self, like: &Prompt) {
@@ -215,20 +255,4 @@ impl<P: Protocol> Drop for Call<'_, P> {
     }
 }
 
-/// Passes streamed text through a transcript.
-struct Filter<'a> {
-    transcript: Transcript<'a>,
-    progress: &'a mut dyn Progress,
-}
-
-impl Progress for Filter<'_> {
-    fn text(&mut self, piece: &str) {
-        if let Some(shown) = self.transcript.push(piece) {
-            self.progress.text(shown);
-        }
-    }
-
-    fn usage(&mut self, so_far: Usage) {
-        self.progress.usage(so_far);
-    }
-}
+impl<P: Protocol> Host for Call<'_, P> {}

@@ -10,24 +10,35 @@ use tokio::io::AsyncReadExt;
 use tokio::sync::Mutex;
 
 use super::home::replace_file;
-use crate::cli::Stamp;
+use crate::cli::{Purpose, Stamp};
 use crate::failure;
 
 const MAX_CATALOG_BYTES: u64 = 32 * 1024 * 1024;
 
-/// Remembers which build of Codex the list on disk was made from.
+/// Remembers which build of Codex each list on disk was made from.
 #[derive(Default)]
-pub(super) struct Catalog(Mutex<Option<Stamp>>);
+pub(super) struct Catalog {
+    chat: Mutex<Option<Stamp>>,
+    coding: Mutex<Option<Stamp>>,
+}
 
 impl Catalog {
     /// The path of the edited list, in `folder`. It is made again when `codex` has been updated.
-    pub(super) async fn without_tools(&self, codex: &Program, folder: &Path) -> Result<PathBuf, Failure> {
-        let file = folder.join("models.json");
+    pub(super) async fn without_tools(
+        &self,
+        codex: &Program,
+        folder: &Path,
+        purpose: Purpose,
+    ) -> Result<PathBuf, Failure> {
+        let (file, made_from) = match purpose {
+            Purpose::Chat => (folder.join("models.json"), &self.chat),
+            Purpose::Coding => (folder.join("coding-models.json"), &self.coding),
+        };
         let build = Some(Stamp::of([codex.path.clone()]));
-        let mut made_from = self.0.lock().await;
+        let mut made_from = made_from.lock().await;
         if *made_from != build || !file.exists() {
             let mut models = bundled(codex).await?;
-            models.iter_mut().for_each(disarm);
+            models.iter_mut().for_each(|model| disarm(model, purpose));
             replace_file(&file, &json!({ "models": models }).to_string()).map_err(failure::cannot_write)?;
             *made_from = build;
         }
@@ -52,13 +63,15 @@ async fn bundled(codex: &Program) -> Result<Vec<Value>, Failure> {
     }
 }
 
-fn disarm(model: &mut Value) {
+fn disarm(model: &mut Value, purpose: Purpose) {
     for tools in ["tool_mode", "multi_agent_version", "apply_patch_tool_type"] {
         model[tools] = Value::Null;
     }
     model["experimental_supported_tools"] = json!([]);
     model["supports_search_tool"] = json!(false);
-    // Codex's own prompts go unused, and are most of what each start would have to parse.
-    model["model_messages"] = Value::Null;
-    model["base_instructions"] = json!("");
+    if purpose == Purpose::Chat {
+        // Codex's own prompts go unused, and are most of what each start would have to parse.
+        model["model_messages"] = Value::Null;
+        model["base_instructions"] = json!("");
+    }
 }

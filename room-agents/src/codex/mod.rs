@@ -9,16 +9,17 @@ use async_trait::async_trait;
 use jiff::Timestamp;
 use room_core::MAX_MESSAGE_BYTES;
 use room_core::budget::Usage;
-use room_core::port::{Failure, Progress, Reply};
+use room_core::port::{Failure, Reply};
 use serde_json::{Map, Value, json};
 
 use self::catalog::Catalog;
 use self::home::Home;
-use crate::cli::{Cli, Launch, Protocol, Session, Setup, Wire, report_failed};
+use crate::cli::{Cli, Host, Launch, Protocol, Purpose, Session, Setup, Wire, report_failed};
 use crate::failure;
 use crate::input::Input;
+use crate::workbench::offer;
 
-/// The user's logged-in Codex, with no tools and nothing personal.
+/// The user's logged-in Codex, with no tools of its own and nothing personal.
 pub type Codex = Cli<AppServer>;
 
 const LOGIN: &str = "codex login";
@@ -42,12 +43,12 @@ pub struct AppServer {
 }
 
 impl AppServer {
-    async fn spawn(&self) -> Result<Wire, Failure> {
+    async fn spawn(&self, purpose: Purpose) -> Result<Wire, Failure> {
         let path = self.locate()?;
         let home = Home::read(&self.launch)?;
         let (mut program, scratch) = self.launch.isolate(path, &home.variables())?;
         let mut settings = home.furnish(&mut program.environment)?;
-        let catalog = self.catalog.without_tools(&program, &self.launch.folder).await?;
+        let catalog = self.catalog.without_tools(&program, &self.launch.folder, purpose).await?;
         settings.push(home::path_setting("model_catalog_json", &catalog));
         settings.extend(FEATURES_OFF.split_whitespace().map(|name| format!("features.{name}=false")));
         settings.extend(SETTINGS.split_whitespace().map(String::from));
@@ -110,7 +111,7 @@ impl Protocol for AppServer {
     }
 
     async fn start(&self, setup: &Setup) -> Result<Session, Failure> {
-        let mut wire = self.spawn().await?;
+        let mut wire = self.spawn(setup.purpose).await?;
         let client = json!({ "name": "room", "version": env!("CARGO_PKG_VERSION") });
         let hello = json!({ "clientInfo": client, "capabilities": { "experimentalApi": true } });
         let server = call(&mut wire, "initialize", hello).await?;
@@ -121,9 +122,8 @@ impl Protocol for AppServer {
         if let Some(effort) = &setup.effort {
             config["model_reasoning_effort"] = json!(effort);
         }
-        let thread = json!({
+        let mut thread = json!({
             "model": setup.model,
-            "baseInstructions": setup.instructions,
             "developerInstructions": "",
             "config": config,
             "ephemeral": true,
@@ -131,6 +131,13 @@ impl Protocol for AppServer {
             "approvalPolicy": "never",
             "environments": [],
         });
+        match setup.purpose {
+            Purpose::Chat => thread["baseInstructions"] = json!(setup.instructions),
+            Purpose::Coding => {
+                thread["developerInstructions"] = json!(setup.instructions);
+                thread["dynamicTools"] = offer::tools().map(as_function).into();
+            }
+        }
         let started = call(&mut wire, "thread/start", thread).await?;
         if started["instructionSources"] != json!([]) {
             return Err(Failure::Other(home::PERSONAL_INSTRUCTIONS.into()));
@@ -139,16 +146,21 @@ impl Protocol for AppServer {
         // Such as "room/0.177.4 (Debian 12.0.0; x86_64)".
         let version = server["userAgent"].as_str().and_then(|agent| agent.split(['/', ' ']).nth(1));
         let description = format!("Codex {}, {login}", version.unwrap_or("of unknown version"));
-        Ok(Session { wire, thread: started["thread"]["id"].as_str().map(String::from), description })
+        Ok(Session {
+            wire,
+            purpose: setup.purpose,
+            thread: started["thread"]["id"].as_str().map(String::from),
+            description,
+        })
     }
 
     async fn turn(
         &self,
         session: &mut Session,
         input: &Input<'_>,
-        progress: &mut dyn Progress,
+        host: &mut dyn Host,
     ) -> Result<Reply, Failure> {
-        let Session { wire, thread, .. } = session;
+        let Session { wire, purpose, thread, .. } = session;
         let images = input.images.iter().map(|image| {
             json!({ "type": "image", "url": format!("data:{};base64,{}", image.media_type, image.base64()) })
         });
@@ -158,6 +170,8 @@ impl Protocol for AppServer {
 
         let mut reply = Reply::default();
         let mut limits = Value::Null;
+        // Figures that follow a message may be the turn's last, which belong in the reply alone.
+        let mut just_spoke = false;
         loop {
             let message = wire.receive().await?;
             let (params, refusal) = (&message["params"], &message["error"]);
@@ -165,16 +179,29 @@ impl Protocol for AppServer {
             let gap = if reply.text.is_empty() { "" } else { "\n\n" };
             let is_message = params["item"]["type"] == "agentMessage";
             match message["method"].as_str().unwrap_or_default() {
-                "item/started" if is_message => progress.text(gap),
-                "item/agentMessage/delta" => progress.text(params["delta"].as_str().unwrap_or_default()),
+                "item/started" if is_message => host.text(gap),
+                "item/agentMessage/delta" => host.text(params["delta"].as_str().unwrap_or_default()),
+                "item/completed" if is_message && *purpose == Purpose::Coding => {
+                    just_spoke = true;
+                    reply.text = params["item"]["text"].as_str().unwrap_or_default().into();
+                }
                 "item/completed" if is_message && reply.text.len() < MAX_MESSAGE_BYTES => {
                     reply.text.extend([gap, params["item"]["text"].as_str().unwrap_or_default()]);
                 }
-                "thread/tokenUsage/updated" => reply.usage = tokens(&params["tokenUsage"]["total"]),
+                "item/tool/call" => {
+                    just_spoke = false;
+                    wire.send(&json!({ "id": message["id"], "result": serve(params, host).await }));
+                }
+                "thread/tokenUsage/updated" => {
+                    reply.usage = tokens(&params["tokenUsage"]["total"]);
+                    if !std::mem::take(&mut just_spoke) && *purpose == Purpose::Coding {
+                        host.usage(reply.usage);
+                    }
+                }
                 "account/rateLimits/updated" => limits = params["rateLimits"].clone(),
                 "turn/completed" if params["turn"]["status"] == "completed" => return Ok(reply),
                 "turn/completed" => {
-                    report_failed(reply.usage, progress);
+                    report_failed(reply.usage, host);
                     return Err(self.diagnose(wire, &params["turn"]["error"], &limits));
                 }
                 _ if refusal["data"]["input_error_code"] == "input_too_large" => {
@@ -187,6 +214,17 @@ impl Protocol for AppServer {
             }
         }
     }
+}
+
+fn as_function(mut tool: Value) -> Value {
+    tool["type"] = "function".into();
+    tool
+}
+
+async fn serve(call: &Value, host: &mut dyn Host) -> Value {
+    let outcome = host.serve(call["tool"].as_str().unwrap_or_default(), &call["arguments"]).await;
+    let (Ok(text) | Err(text)) = &outcome;
+    json!({ "contentItems": [{ "type": "inputText", "text": text }], "success": outcome.is_ok() })
 }
 
 /// Sends a request, and returns its whole answer. One is in flight at a time, so the method serves as its id.

@@ -3,6 +3,7 @@
 mod anthropic;
 mod openai;
 mod request;
+mod tool;
 
 use std::convert::Infallible;
 use std::sync::{Arc, Mutex};
@@ -39,6 +40,25 @@ pub enum Answer {
     },
     /// Streams these words, and then never finishes.
     Stall(String),
+    /// Runs a command in the checkout. This and the next four answer a [coding](Request::is_coding) request.
+    Shell(String),
+    /// Asks for a person's leave to run a command with the network.
+    ShellWithNetwork(String),
+    Read(String),
+    Write {
+        path: String,
+        text: String,
+    },
+    Edit {
+        path: String,
+        old: String,
+        new: String,
+    },
+    /// Calls any tool, offered or not, by the name that its CLI knows.
+    Call {
+        tool: String,
+        arguments: Value,
+    },
     /// Refuses the login or key.
     Unauthorized,
     /// The plan is used up until this Unix time.
@@ -61,6 +81,14 @@ impl Answer {
 
     pub fn paced(text: impl Into<String>, pause: Duration) -> Self {
         Self::Text { text: text.into(), pause }
+    }
+
+    pub fn shell(command: impl Into<String>) -> Self {
+        Self::Shell(command.into())
+    }
+
+    pub fn write(path: impl Into<String>, text: impl Into<String>) -> Self {
+        Self::Write { path: path.into(), text: text.into() }
     }
 }
 

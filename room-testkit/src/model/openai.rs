@@ -4,6 +4,7 @@ use axum::response::{IntoResponse, Response};
 use futures_util::stream;
 use serde_json::{Value, json};
 
+use super::tool::Call;
 use super::{Answer, Events, INPUT_TOKENS, OUTPUT_TOKENS, event_stream, refusal};
 
 pub(super) fn respond(answer: Answer) -> Response {
@@ -28,24 +29,36 @@ pub(super) fn respond(answer: Answer) -> Response {
             event_stream(stream::iter([json!({ "type": "response.failed", "response": { "error": error } })]))
         }
         Answer::Error { status, message } => error(status, json!({ "message": message })),
+        call => use_tool(Call::of(call, "")),
     }
 }
 
 fn events(text: &str) -> Events {
     let item =
         |content| json!({ "id": "msg_scripted", "type": "message", "role": "assistant", "content": content });
+    Events {
+        opening: vec![created(), json!({ "type": "response.output_item.added", "item": item(json!([])) })],
+        word: |text| json!({ "type": "response.output_text.delta", "item_id": "msg_scripted", "delta": text }),
+        closing: closing(item(json!([{ "type": "output_text", "text": text }]))),
+    }
+}
+
+fn use_tool(Call { id, tool, arguments }: Call) -> Response {
+    let item =
+        json!({ "type": "function_call", "call_id": id, "name": tool, "arguments": arguments.to_string() });
+    event_stream(stream::iter([vec![created()], closing(item)].concat()))
+}
+
+fn created() -> Value {
+    json!({ "type": "response.created", "response": { "id": "resp_scripted" } })
+}
+
+fn closing(item: Value) -> Vec<Value> {
     let total = INPUT_TOKENS + OUTPUT_TOKENS;
     let usage =
         json!({ "input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS, "total_tokens": total });
-    Events {
-        opening: vec![
-            json!({ "type": "response.created", "response": { "id": "resp_scripted" } }),
-            json!({ "type": "response.output_item.added", "item": item(json!([])) }),
-        ],
-        word: |text| json!({ "type": "response.output_text.delta", "item_id": "msg_scripted", "delta": text }),
-        closing: vec![
-            json!({ "type": "response.output_item.done", "item": item(json!([{ "type": "output_text", "text": text }])) }),
-            json!({ "type": "response.completed", "response": { "id": "resp_scripted", "usage": usage } }),
-        ],
-    }
+    vec![
+        json!({ "type": "response.output_item.done", "item": item }),
+        json!({ "type": "response.completed", "response": { "id": "resp_scripted", "usage": usage } }),
+    ]
 }
