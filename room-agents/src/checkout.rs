@@ -1,9 +1,12 @@
 //! Runs programs in a job's checkout, inside the room's sandbox.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use room_core::port::{Failure, Site};
 use room_sandbox::{Cell, Environment, Program, Sandbox};
+
+use crate::failure;
 
 #[derive(Clone)]
 pub(crate) struct Checkout<'a> {
@@ -58,7 +61,8 @@ impl<'a> Checkout<'a> {
     /// `program`, as it runs at the checkout's root.
     pub(crate) fn confine(&self, program: Program) -> Result<Program, Failure> {
         let program = Program { folder: self.folder().into(), ..program };
-        let refused = |error| Failure::Other(format!("its sandbox could not be made: {error}"));
+        let refused =
+            |error: io::Error| failure::quoting("its sandbox could not be made", &error.to_string(), &[]);
         self.sandbox.confine(program, &self.cell).map_err(refused)
     }
 }

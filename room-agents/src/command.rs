@@ -44,19 +44,21 @@ impl Command {
         Self { sandbox, ..self }
     }
 
-    /// The host's file that an argument names. Never `.env`, which holds the room's own secrets.
+    /// The host's file that an argument names. Never `.env`, which holds the room's own secrets, nor a link to anything
+    /// but a program: a job could land one in the place of a script.
     fn file_named(&self, arg: &str) -> Option<PathBuf> {
         let path = std::path::absolute(self.line.folder.join(arg)).ok()?;
-        (path.is_file() && !path.ends_with(".env")).then_some(path)
+        let is_program =
+            || room_sandbox::find_program(&path, &Environment::new(), &self.line.folder).is_some();
+        (path.is_file() && !path.ends_with(".env") && (!path.is_symlink() || is_program())).then_some(path)
     }
 
-    /// The files that the command names stay the host's: they may be untracked, and no job can rewrite them.
+    /// The files that the command names stay the host's, since they may be untracked.
     fn program_in(&self, checkout: Checkout) -> Result<Program, Failure> {
         let program = self.line.program(|arg| self.file_named(arg).map_or_else(|| arg.into(), Into::into));
         let program = program.map_err(|trouble| self.explain(trouble))?;
         let files = self.line.argv[1..].iter().filter_map(|arg| self.file_named(arg));
-        let checkout = checkout.reading(files.chain([program.path.clone()]));
-        checkout.confine(Program { environment: self.own_variables.clone(), ..program })
+        checkout.reading(files).confine(Program { environment: self.own_variables.clone(), ..program })
     }
 
     async fn answer(

@@ -1,6 +1,7 @@
 #![cfg(unix)]
 
 mod answers;
+mod coding;
 mod command;
 mod failures;
 mod images;

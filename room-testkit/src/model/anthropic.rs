@@ -33,20 +33,19 @@ fn error(status: u16, kind: &str, message: &str) -> Response {
 }
 
 fn events() -> Events {
-    Events {
-        opening: opening("scripted", json!({ "type": "text", "text": "" })),
-        word: |text| delta(json!({ "type": "text_delta", "text": text })),
-        closing: closing("end_turn"),
-    }
+    Events { opening: vec![opening("scripted"), text_start()], word, closing: closing(0, "end_turn") }
 }
 
-fn use_tool(Call { id, tool, arguments }: Call) -> Response {
-    let block = json!({ "type": "tool_use", "id": id, "name": tool, "input": {} });
-    let input = delta(json!({ "type": "input_json_delta", "partial_json": arguments.to_string() }));
-    event_stream(stream::iter([opening(&id, block), vec![input], closing("tool_use")].concat()))
+fn use_tool(Call { id, words, tool, arguments }: Call) -> Response {
+    let mut events = vec![opening(&id)];
+    events.extend(words.iter().flat_map(|words| [text_start(), word(words), block_stop(0)]));
+    let index = usize::from(words.is_some());
+    events.push(block_start(index, json!({ "type": "tool_use", "id": id, "name": tool, "input": {} })));
+    events.push(delta(index, json!({ "type": "input_json_delta", "partial_json": arguments.to_string() })));
+    event_stream(stream::iter([events, closing(index, "tool_use")].concat()))
 }
 
-fn opening(id: &str, block: Value) -> Vec<Value> {
+fn opening(id: &str) -> Value {
     let message = json!({
         "id": format!("msg_{id}"),
         "type": "message",
@@ -55,20 +54,33 @@ fn opening(id: &str, block: Value) -> Vec<Value> {
         "content": [],
         "usage": { "input_tokens": INPUT_TOKENS, "output_tokens": 1 },
     });
-    vec![
-        json!({ "type": "message_start", "message": message }),
-        json!({ "type": "content_block_start", "index": 0, "content_block": block }),
-    ]
+    json!({ "type": "message_start", "message": message })
 }
 
-fn delta(delta: Value) -> Value {
-    json!({ "type": "content_block_delta", "index": 0, "delta": delta })
+fn text_start() -> Value {
+    block_start(0, json!({ "type": "text", "text": "" }))
 }
 
-fn closing(reason: &str) -> Vec<Value> {
+fn word(text: &str) -> Value {
+    delta(0, json!({ "type": "text_delta", "text": text }))
+}
+
+fn block_start(index: usize, block: Value) -> Value {
+    json!({ "type": "content_block_start", "index": index, "content_block": block })
+}
+
+fn delta(index: usize, delta: Value) -> Value {
+    json!({ "type": "content_block_delta", "index": index, "delta": delta })
+}
+
+fn block_stop(index: usize) -> Value {
+    json!({ "type": "content_block_stop", "index": index })
+}
+
+fn closing(last_block: usize, reason: &str) -> Vec<Value> {
     let usage = json!({ "output_tokens": OUTPUT_TOKENS });
     vec![
-        json!({ "type": "content_block_stop", "index": 0 }),
+        block_stop(last_block),
         json!({ "type": "message_delta", "delta": { "stop_reason": reason }, "usage": usage }),
         json!({ "type": "message_stop" }),
     ]

@@ -40,7 +40,7 @@ pub enum Answer {
     },
     /// Streams these words, and then never finishes.
     Stall(String),
-    /// Runs a command in the checkout. This and the next four answer a [coding](Request::is_coding) request.
+    /// Runs a command in the checkout. This and the next six answer a [coding](Request::is_coding) request.
     Shell(String),
     /// Asks for a person's leave to run a command with the network.
     ShellWithNetwork(String),
@@ -59,6 +59,8 @@ pub enum Answer {
         tool: String,
         arguments: Value,
     },
+    /// Says these words, and then makes that tool call.
+    Saying(String, Box<Answer>),
     /// Refuses the login or key.
     Unauthorized,
     /// The plan is used up until this Unix time.

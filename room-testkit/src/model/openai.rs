@@ -43,10 +43,14 @@ fn events(text: &str) -> Events {
     }
 }
 
-fn use_tool(Call { id, tool, arguments }: Call) -> Response {
+fn use_tool(Call { id, words, tool, arguments }: Call) -> Response {
     let item =
         json!({ "type": "function_call", "call_id": id, "name": tool, "arguments": arguments.to_string() });
-    event_stream(stream::iter([vec![created()], closing(item)].concat()))
+    let before = words.map_or(vec![created()], |words| {
+        let Events { opening, word, closing } = events(&words);
+        [opening, vec![word(&words), closing[0].clone()]].concat()
+    });
+    event_stream(stream::iter([before, closing(item)].concat()))
 }
 
 fn created() -> Value {

@@ -9,6 +9,8 @@ use super::Answer;
 pub(super) struct Call {
     /// No two are alike: a CLI merges messages, and drops calls, that share one.
     pub(super) id: String,
+    /// What the model says first.
+    pub(super) words: Option<String>,
     pub(super) tool: String,
     pub(super) arguments: Value,
 }
@@ -29,8 +31,9 @@ impl Call {
                 (rooms("edit"), json!({ "path": path, "old_string": old, "new_string": new }))
             }
             Answer::Call { tool, arguments } => (tool, arguments),
+            Answer::Saying(words, call) => return Self { words: Some(words), ..Self::of(*call, prefix) },
             other => panic!("{other:?} calls no tool"),
         };
-        Self { id: format!("call_{}", CALLS.fetch_add(1, Ordering::Relaxed)), tool, arguments }
+        Self { id: format!("call_{}", CALLS.fetch_add(1, Ordering::Relaxed)), words: None, tool, arguments }
     }
 }
