@@ -11,8 +11,8 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::ChildStdout;
 use tokio_util::task::AbortOnDropHandle;
 
+use crate::failure;
 use crate::transcript::Transcript;
-use crate::{environment, failure};
 
 pub(crate) struct CommandLine {
     pub(crate) argv: Vec<String>,
@@ -32,7 +32,7 @@ pub(crate) enum Trouble {
 impl CommandLine {
     /// The program gets a minimal part of `environment`.
     pub(crate) fn new(argv: Vec<String>, folder: PathBuf, environment: &Environment) -> Self {
-        Self { argv, folder, environment: environment::minimal(environment, &[]) }
+        Self { argv, folder, environment: room_sandbox::minimal_environment(environment, &[]) }
     }
 
     /// `fill` makes each argument of what was written.

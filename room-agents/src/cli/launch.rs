@@ -6,7 +6,7 @@ use room_core::port::Failure;
 use room_sandbox::{Environment, Program, Sandbox};
 use tempfile::TempDir;
 
-use crate::{environment, failure};
+use crate::failure;
 
 /// No process lives this long, so an older scratch folder was left by a room that was killed.
 const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 60 * 60);
@@ -43,7 +43,7 @@ impl Launch {
     /// The scratch folder holds its working and temporary folders, and must outlive the process.
     pub(crate) fn isolate(&self, path: PathBuf, passed: &[&str]) -> Result<(Program, TempDir), Failure> {
         let scratch = self.scratch().map_err(failure::cannot_write)?;
-        let mut environment = environment::minimal(&self.environment, passed);
+        let mut environment = room_sandbox::minimal_environment(&self.environment, passed);
         environment.insert("TMPDIR".into(), scratch.path().join("tmp").into());
         environment.insert("NO_COLOR".into(), "1".into());
         Ok((Program { path, args: Vec::new(), environment, folder: scratch.path().join("work") }, scratch))
