@@ -36,11 +36,13 @@ const SWITCHES: [(&str, &str); 4] = [
     ("CLAUDE_CODE_MAX_RETRIES", "2"),
 ];
 
-const CODING_SWITCHES: [(&str, &str); 6] = [
+const CODING_SWITCHES: [(&str, &str); 7] = [
     // Its own prompt would describe the repository around its working folder, which is the host's.
     ("CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS", "1"),
     // A job has more to lose to a short outage than a reply has.
     ("CLAUDE_CODE_MAX_RETRIES", "5"),
+    // A longer result would be moved to a file that the model cannot read.
+    ("MAX_MCP_OUTPUT_TOKENS", "100000"),
     // A tool may wait for a person. The room keeps the time.
     ("MCP_TOOL_TIMEOUT", "2000000000"),
     ("CLAUDE_CODE_MCP_TOOL_IDLE_TIMEOUT", "0"),

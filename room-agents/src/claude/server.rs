@@ -56,3 +56,19 @@ pub(super) fn is_alone(init: &Value, purpose: Purpose) -> bool {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_job_must_have_the_rooms_tools_and_no_others() {
+        let ours = ["shell", "read", "write", "edit"].map(|name| format!("mcp__room__{name}"));
+        let passes = |tools: &[String], servers| {
+            is_alone(&json!({ "tools": tools, "mcp_servers": vec![json!({}); servers] }), Purpose::Coding)
+        };
+        assert!(passes(&ours, 1));
+        assert!(!passes(&ours, 2) && !passes(&[], 1));
+        assert!(!passes(&[&ours[1..], &["Bash".into()]].concat(), 1));
+    }
+}

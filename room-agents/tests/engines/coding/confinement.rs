@@ -8,7 +8,7 @@ use room_testkit::{Answer, Cli, wait_until};
 use serde_json::json;
 
 use super::{Job, Seen, plant};
-use crate::rig::{prompt, with_each_cli};
+use crate::rig::{INSTRUCTIONS, prompt, with_each_cli};
 
 with_each_cli!(
     secrets_are_out_of_reach_even_after_a_yes,
@@ -17,7 +17,7 @@ with_each_cli!(
     the_clis_own_tools_are_not_there,
     the_network_takes_a_yes_for_each_command,
     a_command_reaches_its_own_server,
-    stopping_leaves_no_process,
+    no_arguments_show_a_job_and_no_process_outlives_it,
     without_bubblewrap_the_model_is_not_called,
 );
 
@@ -123,16 +123,18 @@ async fn a_command_reaches_its_own_server(cli: Cli) {
     assert_eq!(Job::new(cli).await.results(steps, &mut Seen::default()).await, ["served"]);
 }
 
-async fn stopping_leaves_no_process(cli: Cli) {
+async fn no_arguments_show_a_job_and_no_process_outlives_it(cli: Cli) {
     let job = Job::new(cli).await;
     let engine = job.engine([Answer::shell("setsid sh -c 'touch started; sleep 600' & sleep 600")]);
     let (prompt, mut seen) = (prompt("Go on for ever."), Seen::default());
     let started = wait_until("the command", || fs::metadata(job.site.folder.join("started")).ok());
+    let arguments = |id| fs::read_to_string(format!("/proc/{id}/cmdline")).unwrap_or_default();
     let running = tokio::select! {
         outcome = engine.code(&prompt, &job.site, &mut seen) => panic!("the job ended: {outcome:?}"),
-        running = async { started.await; job.rig.home.processes() } => running,
+        running = async { started.await; job.rig.home.processes().into_iter().map(arguments).collect::<String>() } => running,
     };
-    assert!(running.len() >= 3, "the search must find the CLI and both commands");
+    assert!(running.contains(cli.name()) && running.contains("touch started"), "{running}");
+    assert!([INSTRUCTIONS, &prompt.input, "setsid"].iter().all(|text| !running.contains(text)), "{running}");
     wait_until("every process to end", || job.rig.home.processes().is_empty().then_some(())).await;
 }
 
