@@ -17,6 +17,7 @@ pub(crate) struct Checkout<'a> {
 impl<'a> Checkout<'a> {
     pub(crate) fn new(sandbox: &'a Sandbox, site: &Site) -> Self {
         let Site { folder, cache, readable, port } = site.clone();
+        let folder = std::path::absolute(&folder).unwrap_or(folder);
         let cell = Cell { folder, cache, port, network: sandbox.network, readable, writable: Vec::new() };
         Self { sandbox, cell }
     }

@@ -129,9 +129,13 @@ async fn no_arguments_show_a_job_and_no_process_outlives_it(cli: Cli) {
     let (prompt, mut seen) = (prompt("Go on for ever."), Seen::default());
     let started = wait_until("the command", || fs::metadata(job.site.folder.join("started")).ok());
     let arguments = |id| fs::read_to_string(format!("/proc/{id}/cmdline")).unwrap_or_default();
+    let running = async {
+        started.await;
+        job.rig.home.processes().into_iter().map(arguments).collect::<String>()
+    };
     let running = tokio::select! {
         outcome = engine.code(&prompt, &job.site, &mut seen) => panic!("the job ended: {outcome:?}"),
-        running = async { started.await; job.rig.home.processes().into_iter().map(arguments).collect::<String>() } => running,
+        running = running => running,
     };
     assert!(running.contains(cli.name()) && running.contains("touch started"), "{running}");
     assert!([INSTRUCTIONS, &prompt.input, "setsid"].iter().all(|text| !running.contains(text)), "{running}");
