@@ -3,10 +3,10 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use room_core::port::Failure;
-use room_sandbox::{Environment, Program};
+use room_sandbox::{Environment, Program, Sandbox};
 use tempfile::TempDir;
 
-use crate::{environment, failure};
+use crate::failure;
 
 /// No process lives this long, so an older scratch folder was left by a room that was killed.
 const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 60 * 60);
@@ -22,6 +22,8 @@ pub struct Launch {
     pub folder: PathBuf,
     /// The room's own environment. The CLI gets only what it needs of it.
     pub environment: Environment,
+    /// Confines all that the model does in a checkout.
+    pub sandbox: Sandbox,
 }
 
 impl Launch {
@@ -41,7 +43,7 @@ impl Launch {
     /// The scratch folder holds its working and temporary folders, and must outlive the process.
     pub(crate) fn isolate(&self, path: PathBuf, passed: &[&str]) -> Result<(Program, TempDir), Failure> {
         let scratch = self.scratch().map_err(failure::cannot_write)?;
-        let mut environment = environment::minimal(&self.environment, passed);
+        let mut environment = room_sandbox::minimal_environment(&self.environment, passed);
         environment.insert("TMPDIR".into(), scratch.path().join("tmp").into());
         environment.insert("NO_COLOR".into(), "1".into());
         Ok((Program { path, args: Vec::new(), environment, folder: scratch.path().join("work") }, scratch))

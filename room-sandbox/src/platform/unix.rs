@@ -4,7 +4,7 @@ use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::Path;
 use std::process::Stdio;
 
-use rustix::process::{Pid, Signal, kill_process_group};
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 use tokio::process::{Child, Command};
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -45,6 +45,19 @@ impl Drop for Group {
     }
 }
 
+/// Kills the children of a process that is about to be killed, where the system lists them.
+///
+/// Bubblewrap's child leaves the group a moment before it asks to die with its parent, and would outlive a kill between.
+pub(crate) fn kill_children(id: u32) {
+    let signal = |id: i32, signal| Pid::from_raw(id).map(|id| kill_process(id, signal));
+    // Once stopped it starts no more, and reaps none whose id could then be reused.
+    signal(id.cast_signed(), Signal::STOP);
+    let children = fs::read_to_string(format!("/proc/{id}/task/{id}/children")).unwrap_or_default();
+    for child in children.split_whitespace().flat_map(str::parse) {
+        signal(child, Signal::KILL);
+    }
+}
+
 /// Creates a folder, and any missing parents, that only this user may enter. An existing one is made so.
 pub fn private_dir(path: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path)?;
@@ -54,6 +67,19 @@ pub fn private_dir(path: &Path) -> io::Result<()> {
 /// Creates `link`, which leads to the file `target`. The target need not exist yet.
 pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(target, link)
+}
+
+/// Whether every user of the machine may read it.
+pub(crate) fn is_public(metadata: &fs::Metadata) -> bool {
+    metadata.permissions().mode() & 0o004 != 0
+}
+
+pub(crate) fn is_executable(path: &Path) -> bool {
+    path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.permissions().mode() & 0o111 != 0)
+}
+
+pub(crate) fn is_root() -> bool {
+    rustix::process::geteuid().is_root()
 }
 
 /// Ends at Ctrl-C, or when the system asks this program to stop. It listens from the call on.

@@ -13,6 +13,8 @@ impl Group {
     }
 }
 
+pub(crate) fn kill_children(_: u32) {}
+
 /// Creates a folder, and any missing parents. It inherits its parent's access list.
 pub fn private_dir(path: &Path) -> io::Result<()> {
     fs::create_dir_all(path)
@@ -21,6 +23,19 @@ pub fn private_dir(path: &Path) -> io::Result<()> {
 /// Creates `link`, which leads to the file `target`. Windows allows this only in Developer Mode.
 pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
     std::os::windows::fs::symlink_file(target, link)
+}
+
+// Only the sandbox asks these three, and Windows has none.
+pub(crate) fn is_public(_: &fs::Metadata) -> bool {
+    false
+}
+
+pub(crate) fn is_executable(_: &Path) -> bool {
+    false
+}
+
+pub(crate) fn is_root() -> bool {
+    false
 }
 
 /// Ends at Ctrl-C. It listens from the call on.
