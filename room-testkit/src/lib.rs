@@ -13,13 +13,17 @@
 //! ```
 
 mod cli;
+mod github;
 mod home;
 mod model;
 mod process;
+mod repo;
 mod telegram;
 
 pub use cli::Cli;
+pub use github::{GitHub, PullRequest};
 pub use home::{EMAIL, Home};
 pub use model::{Answer, INPUT_TOKENS, Model, OUTPUT_TOKENS, Request};
 pub use process::{descendants, is_running, wait_until, wait_until_gone};
+pub use repo::Repo;
 pub use telegram::{Mishap, Person, Phase, Sent, Telegram};

@@ -1,0 +1,85 @@
+//! Making a used checkout fit for the next job.
+
+use std::fs;
+
+use bstr::ByteSlice;
+
+use super::slot::{Slot, pattern};
+use crate::Result;
+use crate::copies::is_within;
+use crate::objects::GITLINK;
+use crate::project::BUILD_FOLDERS;
+use crate::run::{Run, cannot};
+
+/// Git does not see a pipe, or a `.git` in a tracked folder. `$1` is git, `$2` the commit, and the rest what to keep.
+/// The first `clean` is for build folders that are not ignored.
+const TIDY: &str = r#"
+    git=$1 at=$2; shift 2
+    find . -type d ! -perm -700 -exec chmod u+rwx {} \; -false \
+        -o -type d \( -name node_modules -o -name target -o -name .venv \) -prune \
+        -o -name .git -prune -exec chmod -R u+rwX {} \; -exec rm -rf {} \; \
+        -o \( -type p -o -type s \) -exec rm -f {} + \
+        -o -type f ! -perm -600 -exec chmod u+rw {} + &&
+    "$git" read-tree --reset -u "$at" && "$git" clean -ffdq && "$git" clean -ffdxq "$@"
+"#;
+
+/// Git cannot read a closed folder, and would wait for ever on a pipe named `.gitignore`.
+const UNLOCK: &str = r"
+    chmod u+rwx .
+    find . -type d ! -perm -700 -exec chmod u+rwx {} \; \
+        -o -type f ! -perm -400 -exec chmod u+r {} + -o -type p -name '.git*' -exec rm -f {} +
+";
+
+impl Slot {
+    fn script(&self, script: &str) -> Run {
+        self.with_own_git("sh", "/bin/sh".into()).args(["-c", script, "sh"])
+    }
+
+    pub async fn unlock_files(&self) -> Result<()> {
+        self.confine(self.script(UNLOCK))?.done().await
+    }
+
+    /// If it fails, the slot's next user starts it over.
+    pub async fn tidy(&mut self) {
+        if let Err(fault) = self.try_tidy().await {
+            tracing::debug!("A checkout will be made anew. {fault}");
+        }
+    }
+
+    async fn try_tidy(&mut self) -> Result<()> {
+        let Some(at) = self.state.at.clone().filter(|_| !self.state.is_tidy) else { return Ok(()) };
+        self.clear_index_lock();
+        let mut copies = std::mem::take(&mut self.state.copies);
+        copies.retain(|path| is_within(&self.path(path), &self.site.folder));
+        self.write_excludes(&self.git_folder()).map_err(cannot("tidy a checkout"))?;
+        let made = self.state.made.iter().map(|path| pattern(path));
+        let kept = made.chain(BUILD_FOLDERS.map(|name| format!("{name}/").into()));
+        // A copy may be inside something that is kept, and `setup` must not find it there.
+        if !copies.is_empty() {
+            let remove = self.script("xargs -0 rm -f --").input(bstr::join("\0", copies));
+            self.confine(remove)?.done().await?;
+        }
+        let tidy = self.script(TIDY).args([self.host.program.path.as_os_str(), at.0.as_ref().as_ref()]);
+        let tidy = tidy.args(kept.flat_map(|pattern| ["-e".into(), pattern.to_os_str_lossy().into_owned()]));
+        self.confine(tidy)?.done().await?;
+
+        // Git cleans away the empty folders that `setup` made.
+        for folder in self.state.made.iter().filter(|path| path.ends_with(b"/")).map(|path| self.path(path)) {
+            if is_within(&folder, &self.site.folder) {
+                let _ = fs::create_dir_all(folder);
+            }
+        }
+        // Git leaves alone whatever is in a submodule's folder.
+        if self.path(b".gitmodules").exists() {
+            let entries = self.host.entries(&["-r", &at.0]).await?;
+            for (path, _) in entries.iter().filter(|(_, entry)| entry.mode == GITLINK) {
+                let folder = self.path(path);
+                fs::remove_dir_all(&folder)
+                    .and_then(|()| fs::create_dir(&folder))
+                    .map_err(cannot("tidy a checkout"))?;
+            }
+        }
+        self.state.is_tidy = true;
+        self.write_state()
+    }
+}

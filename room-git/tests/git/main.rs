@@ -1,0 +1,10 @@
+//! `Git` against the real program. Tests that need no sandbox run without one.
+#![cfg(unix)]
+
+mod branch;
+mod checkouts;
+mod confined;
+mod merging;
+mod rig;
+mod shipping;
+mod survey;
