@@ -11,6 +11,7 @@ use room_core::answers::Base;
 use room_core::bot::Account;
 use room_core::port::{Embedder, Engine, Store, Tool, Transcriber};
 use room_core::settings::{self, EngineKind, Sources};
+use room_core::story::{ByLikeness, Router};
 use room_core::topic::{Clusterer, NewClusterer};
 use room_core::{ParticipantId, Settings, spelling};
 use room_runtime::{Agent, Ports, RoomHandle};
@@ -32,11 +33,12 @@ pub struct Builder {
     model: OnceLock<Arc<SentenceModel>>,
     /// For tracing a mistake to its line.
     sources: Sources,
-    environment: Environment,
+    pub(crate) environment: Environment,
     engines: BTreeMap<ParticipantId, Arc<dyn Engine>>,
     tools: Vec<Arc<dyn Tool>>,
     store: Option<Arc<dyn Store>>,
     clusterer: Option<NewClusterer>,
+    router: Option<Arc<dyn Router>>,
 }
 
 impl Builder {
@@ -57,6 +59,7 @@ impl Builder {
             engines: BTreeMap::new(),
             store: None,
             clusterer: None,
+            router: None,
         }
     }
 
@@ -98,6 +101,11 @@ impl Builder {
         Self { clusterer: Some(Arc::new(move || Box::new(new()))), ..self }
     }
 
+    /// Tells another way which feature a job's prompt is about.
+    pub fn router(self, router: impl Router + 'static) -> Self {
+        Self { router: Some(Arc::new(router)), ..self }
+    }
+
     /// Ignores the process's environment, so that nothing real is used: no token, key or password.
     pub(crate) fn without_variables(self) -> Self {
         Self { environment: Environment::default(), ..self }
@@ -109,7 +117,11 @@ impl Builder {
         self = warm.await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))?;
         let transcriber = self.transcriber()?;
         self.folder.prepare()?;
-        let router = Arc::new(room_core::story::ByLikeness(self.embedder("story")?));
+        let router = self
+            .router
+            .take()
+            .map_or_else(|| self.embedder("story").map(|it| Arc::new(ByLikeness(it)) as _), Ok)?;
+        let repository = Some(Arc::new(self.repository()?) as _);
         let store = match self.store {
             Some(store) => store,
             None => Arc::new(Sqlite::open(&self.folder.data("room.db"))?),
@@ -120,7 +132,7 @@ impl Builder {
             transcriber,
             answers: Some(Arc::new(self.answers)),
             clusterer: self.clusterer,
-            repository: None,
+            repository,
             router,
         };
         Ok(RoomHandle::start(self.settings, ports).await?)
@@ -244,19 +256,22 @@ impl Builder {
             folder: self.agents_folder.join(&**id),
             environment: self.environment.clone(),
             api_key,
-            sandbox: room_sandbox::Sandbox::default(),
+            sandbox: self.sandbox(),
         };
         Ok(match agent.engine {
             Some(EngineKind::Claude) => Arc::new(Claude::new(launch)),
             Some(EngineKind::Codex) => Arc::new(Codex::new(launch)),
             Some(EngineKind::Command) => {
                 let secret = agent.api_key_env.clone().zip(launch.api_key);
-                Arc::new(Command::new(
-                    agent.command.clone(),
-                    self.folder.path().into(),
-                    launch.environment,
-                    secret,
-                ))
+                Arc::new(
+                    Command::new(
+                        agent.command.clone(),
+                        self.folder.path().into(),
+                        launch.environment,
+                        secret,
+                    )
+                    .in_sandbox(launch.sandbox),
+                )
             }
             None => {
                 return Err(self.blame(id, "engine", format!("agent `{id}` has no engine. Give it one.")));

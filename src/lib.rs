@@ -27,11 +27,12 @@ pub mod demo;
 mod folder;
 mod host;
 mod model;
+mod workshop;
 
 pub use builder::Builder;
 pub use room_runtime::{RoomHandle, Seat};
 pub use {
-    room_agents as agents, room_core as core, room_runtime as runtime, room_store as store,
+    room_agents as agents, room_core as core, room_git as git, room_runtime as runtime, room_store as store,
     room_telegram as telegram, room_web as web,
 };
 
