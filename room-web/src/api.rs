@@ -10,10 +10,11 @@ use axum::routing::{delete, get, post};
 use axum::{Json, Router};
 use room_core::access::CredentialKind;
 use room_core::api::{
-    Approvals, BotStatus, Decision, Event, Events, Forgotten, Inbox, Link, NewToken, Overview, Page, Results,
-    Stored, Token, Topic, Topics, UsageReport,
+    Approvals, BotStatus, Decision, Event, Events, Forgotten, Inbox, JobDetail, Jobs, Link, NewToken,
+    Overview, Page, Results, Stored, Token, Topic, Topics, UsageReport,
 };
 use room_core::approval::{ApprovalId, Choice, Verdict};
+use room_core::job::JobId;
 use room_core::topic::TopicId;
 use room_core::{MAX_UPLOAD_BYTES, Seq};
 use serde::Deserialize;
@@ -58,6 +59,8 @@ pub(crate) fn routes() -> Router<App> {
         .route("/search", get(search))
         .route("/topics", get(topics))
         .route("/topics/{id}", get(topic))
+        .route("/jobs", get(jobs))
+        .route("/jobs/{id}", get(job))
         .route("/ws", get(subscribe))
         .route("/usage", get(usage))
         .route("/tokens", post(new_token))
@@ -124,6 +127,14 @@ async fn topics(Visitor(seat): Visitor, page: Paged) -> Answer<Topics> {
 
 async fn topic(Visitor(seat): Visitor, id: Named<TopicId>) -> Answer<Topic> {
     Ok(Json(seat.topic(*id?).await?))
+}
+
+async fn jobs(Visitor(seat): Visitor, page: Paged) -> Answer<Jobs> {
+    Ok(Json(seat.jobs(&page?.0).await?))
+}
+
+async fn job(Visitor(seat): Visitor, id: Named<JobId>) -> Answer<JobDetail> {
+    Ok(Json(seat.job_detail(*id?).await?))
 }
 
 async fn subscribe(
