@@ -1,5 +1,6 @@
 //! Where a job waits for a person.
 
+use std::path::Path;
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
@@ -14,7 +15,7 @@ use crate::{MAX_MESSAGE_BYTES, Phrase, Role, Room, phrase};
 
 /// What runs with the host's rights, or with the repository's secrets.
 static OWNERS_FILES: LazyLock<Vec<Pattern>> = LazyLock::new(|| {
-    let all = "room.toml .room .github/workflows .github/actions action.yml action.yaml .gitlab-ci.yml .gitlab/ci .circleci \
+    let all = "room.toml .room .env .github/workflows .github/actions action.yml action.yaml .gitlab-ci.yml .gitlab/ci .circleci \
         .travis.yml .buildkite .ci Jenkinsfile azure-pipelines.yml bitbucket-pipelines.yml .drone.yml .woodpecker \
         .woodpecker.yml .forgejo/workflows .gitea/workflows appveyor.yml .appveyor.yml .cirrus.yml cloudbuild.yaml";
     all.split_whitespace().map(|it| String::from(it).try_into().expect("they are valid")).collect()
@@ -63,6 +64,17 @@ impl Room {
         self.approvals().find(|it| it.seq > after && it.proposal.subject == subject).map(|it| it.proposal.id)
     }
 
+    /// The programs that room.toml names run outside the sandbox when they chat or transcribe.
+    fn is_owners(&self, path: &str) -> bool {
+        let agents = self.settings.agents.values().chain([&self.settings.topics_agent]);
+        let programs =
+            agents.flat_map(|agent| agent.command.iter().map(Path::new).chain(agent.program.as_deref()));
+        let mut programs = programs.chain(self.settings.telegram.transcribe.iter().map(Path::new));
+        // The room's folder may be anywhere in the repository, so the name alone counts.
+        OWNERS_FILES.iter().any(|it| it.matches(path))
+            || programs.any(|it| it.file_name() == Path::new(path).file_name())
+    }
+
     pub(super) fn needs_approval(&self, job: &Job, expected: &[String]) -> bool {
         let mut rules = self.settings.build.rules.iter();
         rules.any(|rule| {
@@ -82,7 +94,7 @@ impl Room {
             Requirement::Review => Some(rule.by.unwrap_or(least)),
             Requirement::Approval => rule.wants_approval_of(job).then_some(Role::Owner),
         });
-        let guarded: Vec<_> = paths().filter(|path| OWNERS_FILES.iter().any(|it| it.matches(path))).collect();
+        let guarded: Vec<_> = paths().filter(|path| self.is_owners(path)).collect();
         let is_unproven = job.course.is_resolved && self.settings.build.check.is_none();
         let needs = [
             (!guarded.is_empty())

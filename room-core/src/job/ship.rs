@@ -71,7 +71,7 @@ impl Decision<'_> {
         self.supersede(&ParticipantId::room(), |it| matches!(it.proposal.subject, Subject::Ship { .. }));
         match result {
             Ok(Shipping::Nothing) => {
-                drop(self.notice(place.clone(), NoticeKind::Job, &phrase!("ship-nothing", branch = branch)))
+                self.notice(place.clone(), NoticeKind::Job, &phrase!("ship-nothing", branch = branch));
             }
             Ok(Shipping::Held(shipment)) => {
                 let lines = unpushed(&shipment).take(100).map(line).map(Phrase::from);

@@ -57,7 +57,7 @@ impl Decision<'_> {
                 self.move_to(job, Stage::Agent);
             }
             Activity::Read(paths) => {
-                drop(self.say(job.public(), Fact::Read { job: job.id }, paths.join("\n")))
+                self.say(job.public(), Fact::Read { job: job.id }, paths.join("\n"));
             }
             Activity::Wrote(Work { change, files }) => {
                 job.product.change = Some(change);

@@ -192,8 +192,10 @@ fn an_agent_that_changes_nothing_fails_its_job() {
 #[test]
 fn reviews_go_to_whom_the_rules_name() {
     let rules = "[[build.rules]]\nrequire = 'review'\npaths = ['billing']\nby = 'approver'\n\
-        [[build.rules]]\nrequire = 'review'\nroles = ['member']\nlines = 25";
-    let cases: [(&str, &str, &[&str], &[&str], &str); 6] = [
+        [[build.rules]]\nrequire = 'review'\nroles = ['member']\nlines = 25\n\
+        [agents.local]\nengine = 'command'\ncommand = ['sh', './tools/agent.sh']";
+    let cases: [(&str, &str, &[&str], &[&str], &str); 7] = [
+        ("mel", "Do it", &["tools/agent.sh"], &["ana"], "owner"),
         ("mel", "Do it", &["a", "b"], &[], ""),
         ("ana", "--review Do it", &["a"], &["ana", "gus"], "mel"),
         ("mel", "Do it", &["a", "b", "c"], &["mel"], "ana"),
