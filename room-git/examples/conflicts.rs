@@ -1,7 +1,7 @@
 //! Replays real merge conflicts, and counts how they end.
 //!
 //! `cargo run -p room-git --example conflicts -- DATA MIRRORS`. Each line of DATA is JSON with a conflict's `repo`,
-//! its `base`, `ours` and `theirs` commits, and its `path`. MIRRORS has each repository at `owner+name/repo`, and is
+//! its `base`, `ours` and `theirs` commits, its `path` and its `blobs`. MIRRORS has each repository at `owner+name/repo`, and is
 //! only read.
 
 use std::collections::{BTreeMap, HashSet};
@@ -24,6 +24,15 @@ struct Case {
     ours: Commit,
     theirs: Commit,
     path: String,
+    blobs: Blobs,
+}
+
+/// The file's three versions, which a rename may have given other paths.
+#[derive(Deserialize)]
+struct Blobs {
+    base: String,
+    ours: String,
+    theirs: String,
 }
 
 #[tokio::main]
@@ -87,20 +96,26 @@ fn borrow(objects: &Path) -> (Git, Repo) {
 
 /// Every line that either side added must be in the result, or in a file beside it.
 fn judge(repo: &Repo, case: &Case, merged: &Merged) -> &'static str {
-    let show = |at: &Commit, ending: &str| {
+    let show = |object: &str| {
         let mut git = Command::new("git");
-        git.current_dir(repo.path()).args(["cat-file", "blob", &format!("{at}:{}{ending}", case.path)]);
-        git.output().expect("git is installed").stdout
+        git.current_dir(repo.path())
+            .args(["cat-file", "blob", object])
+            .output()
+            .expect("git is installed")
+            .stdout
     };
     let endings = ["", ".ours.room-conflict", ".theirs.room-conflict"];
-    let result = bstr::join("\n", endings.map(|ending| show(&merged.commit, ending)));
-    let base = show(&case.base, "");
+    let result =
+        bstr::join("\n", endings.map(|ending| show(&format!("{}:{}{ending}", merged.commit, case.path))));
+    let Blobs { base, ours, theirs } = &case.blobs;
+    let base = show(base);
     let (kept, old): (HashSet<_>, HashSet<_>) = (result.lines().collect(), base.lines().collect());
-    let is_whole =
-        |side: &Commit| show(side, "").lines().all(|line| old.contains(line) || kept.contains(line));
+    let is_whole = |side| {
+        let side = show(side);
+        !side.is_empty() && side.lines().all(|line| old.contains(line) || kept.contains(line))
+    };
     let is_flagged = merged.hazards.iter().any(|hazard| hazard.starts_with(&format!("`{}", case.path)));
-    match (is_whole(&case.ours) && is_whole(&case.theirs), merged.conflicts.contains(&case.path), is_flagged)
-    {
+    match (is_whole(ours) && is_whole(theirs), merged.conflicts.contains(&case.path), is_flagged) {
         (true, false, false) => "resolved",
         (true, true, true) => "handed on",
         _ => "a side dropped",

@@ -52,6 +52,8 @@ pub struct Host {
     pub options: Options,
     /// Git, at the root of the working tree.
     pub program: Program,
+    /// The program and its libraries, which may be where a sandbox would not show them.
+    pub installation: Vec<PathBuf>,
     /// The git folder that all worktrees share.
     pub common: PathBuf,
     /// The repository's own objects, then those that it borrows.
@@ -95,6 +97,7 @@ impl Host {
         options.folder = folder;
         let host = Self {
             objects: object_folders(&common.join("objects")),
+            installation: installation(&program.path),
             object_format: format.to_str_lossy().into(),
             moving: Mutex::new(options.base.clone()),
             fetching: Mutex::default(),
@@ -194,6 +197,16 @@ fn program(options: &Options, folder: PathBuf) -> Result<Program> {
     environment.extend(VARIABLES.map(|(name, value)| (name.into(), value.into())));
     let args = SETTINGS.iter().flat_map(|setting| ["-c".into(), setting.into()]).collect();
     Ok(Program { path, args, environment, folder })
+}
+
+fn installation(git: &Path) -> Vec<PathBuf> {
+    let real = git.canonicalize().unwrap_or_else(|_| git.to_owned());
+    let prefix = real
+        .ancestors()
+        .nth(2)
+        .filter(|prefix| !prefix.starts_with("/usr") && prefix.join("libexec/git-core").is_dir());
+    let libraries = prefix.into_iter().flat_map(|prefix| ["lib", "libexec"].map(|name| prefix.join(name)));
+    libraries.filter(|folder| folder.is_dir()).chain([git.to_owned()]).collect()
 }
 
 fn check_version(said: &str) -> Result<()> {

@@ -1,7 +1,7 @@
 //! The [`Repository`] that coding jobs work on, made of the `git` program.
 //!
 //! Git runs in two ways. In the host's repository it has the host's configuration, without hooks. On a checkout it
-//! has a git folder that only the room can write, and it is confined whenever a job's programs may be running.
+//! has a git folder that only the room can write, and it is confined.
 
 mod branch;
 mod change;

@@ -107,37 +107,31 @@ impl Slot {
     }
 
     /// A program whose git has the room's own git folder, and no configuration but that folder's.
-    pub fn with_own_git(&self, name: &str, path: PathBuf) -> Run {
-        let program = Program {
-            path,
-            args: Vec::new(),
-            environment: Environment::new(),
-            folder: self.site.folder.clone(),
+    ///
+    /// It is confined, so a link that an agent swaps in leads nowhere. That goes for every command: in a sandbox
+    /// files may have another owner, and git would take them all for changed.
+    pub fn own(&self, name: &str, path: PathBuf) -> Result<Run> {
+        let (host, folder) = (&self.host, self.site.folder.clone());
+        let program =
+            Program { path, args: Vec::new(), environment: Environment::new(), folder: folder.clone() };
+        let cell = Cell {
+            folder,
+            readable: [&host.objects[1..], &host.installation].concat(),
+            writable: vec![self.git_folder(), host.objects[0].clone()],
+            ..Cell::default()
         };
         Run::new(name, program)
             .env("GIT_DIR", self.git_folder())
             .env("GIT_WORK_TREE", &self.site.folder)
-            .env("GIT_OBJECT_DIRECTORY", &self.host.objects[0])
+            .env("GIT_OBJECT_DIRECTORY", &host.objects[0])
             .env("GIT_CONFIG_GLOBAL", "/dev/null")
             .env("GIT_CONFIG_NOSYSTEM", "1")
             .env("LC_ALL", "C")
+            .confined(&host.options.sandbox, &cell)
     }
 
-    pub fn git(&self, args: &[&str]) -> Run {
-        self.with_own_git(&format!("git {}", args[0]), self.host.program.path.clone()).args(args)
-    }
-
-    /// For when a job's programs may be running: a link that one swaps in then leads nowhere.
-    pub fn confine(&self, run: Run) -> Result<Run> {
-        let cell = Cell {
-            folder: self.site.folder.clone(),
-            cache: PathBuf::new(),
-            port: self.site.port,
-            network: false,
-            readable: self.host.objects[1..].iter().chain([&self.host.program.path]).cloned().collect(),
-            writable: vec![self.git_folder(), self.host.objects[0].clone()],
-        };
-        run.confined(&self.host.options.sandbox, &cell)
+    pub fn git(&self, args: &[&str]) -> Result<Run> {
+        Ok(self.own(&format!("git {}", args[0]), self.host.program.path.clone())?.args(args))
     }
 
     /// Only the room runs git here, one at a time, so a lock is from one that was killed.
@@ -153,7 +147,7 @@ impl Slot {
         self.state.is_tidy = false;
         self.write_state()?;
         if self.state.at.as_ref() != Some(at) {
-            self.git(&["read-tree", "--reset", "-u", &at.0]).done().await?;
+            self.git(&["read-tree", "--reset", "-u", &at.0])?.done().await?;
             self.state.at = Some(at.clone());
         }
         self.make_private_git(at).map_err(cannot("prepare a checkout"))

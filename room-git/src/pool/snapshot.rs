@@ -15,7 +15,7 @@ use super::slot::Slot;
 use crate::Result;
 use crate::merge::{NESTED, SIZE_LIMIT, TOO_LARGE};
 use crate::objects::{Author, FILE, folder_of};
-use crate::run::{Run, fields};
+use crate::run::fields;
 
 const STEP_TIME: Duration = Duration::from_secs(60);
 /// A file can vanish between being listed and being read.
@@ -91,7 +91,7 @@ impl Slot {
         loop {
             self.clear_index_lock();
             match self.update_index().await {
-                Ok(()) => return self.git(&["write-tree"]).text().await,
+                Ok(()) => return self.git(&["write-tree"])?.text().await,
                 Err(fault) if attempt == ATTEMPTS => return Err(fault),
                 Err(_) => drop(self.unlock_files().await),
             }
@@ -99,8 +99,8 @@ impl Slot {
         }
     }
 
-    async fn step(&self, run: Run) -> Result<Vec<u8>> {
-        let output = self.confine(run.within(STEP_TIME))?.output().await?;
+    async fn step(&self, args: &[&str], input: Vec<u8>) -> Result<Vec<u8>> {
+        let output = self.git(args)?.input(input).within(STEP_TIME).output().await?;
         // Git only warns of a folder that it cannot read.
         let is_blind = output.stderr.contains_str("Permission denied");
         if output.is_ok() && !is_blind { Ok(output.stdout) } else { Err(output.fault()) }
@@ -110,8 +110,8 @@ impl Slot {
         let copies: HashSet<_> = self.state.copies.iter().map(|path| path.as_slice()).collect();
         for _ in 0..DEPTH {
             let (changed, new) = tokio::try_join!(
-                self.step(self.git(&["diff-files", "-z", "--name-status", "--ignore-submodules=all"])),
-                self.step(self.git(&["ls-files", "-z", "--others", "--exclude-standard"])),
+                self.step(&["diff-files", "-z", "--name-status", "--ignore-submodules=all"], Vec::new()),
+                self.step(&["ls-files", "-z", "--others", "--exclude-standard"], Vec::new()),
             )?;
             let changed: Vec<_> = fields(&changed).collect();
             let changed = changed.chunks_exact(2).map(|pair| (pair[1], pair[0] == b"D"));
@@ -130,11 +130,11 @@ impl Slot {
                 records.extend([format!("{FILE} {empty}\t").as_bytes(), path, b"\0"].concat());
             }
             if !records.is_empty() {
-                self.step(self.git(&["update-index", "-z", "--index-info"]).input(records)).await?;
+                self.step(&["update-index", "-z", "--index-info"], records).await?;
             }
             if !plan.read.is_empty() {
-                let add = self.git(&["update-index", "-z", "--add", "--remove", "--replace", "--stdin"]);
-                self.step(add.input(bstr::join("\0", &plan.read))).await?;
+                let add = ["update-index", "-z", "--add", "--remove", "--replace", "--stdin"];
+                self.step(&add, bstr::join("\0", &plan.read)).await?;
             }
             if !plan.has_more {
                 break;

@@ -31,12 +31,12 @@ const UNLOCK: &str = r"
 ";
 
 impl Slot {
-    fn script(&self, script: &str) -> Run {
-        self.with_own_git("sh", "/bin/sh".into()).args(["-c", script, "sh"])
+    fn script(&self, script: &str) -> Result<Run> {
+        Ok(self.own("sh", "/bin/sh".into())?.args(["-c", script, "sh"]))
     }
 
     pub async fn unlock_files(&self) -> Result<()> {
-        self.confine(self.script(UNLOCK))?.done().await
+        self.script(UNLOCK)?.done().await
     }
 
     /// If it fails, the slot's next user starts it over.
@@ -56,12 +56,11 @@ impl Slot {
         let kept = made.chain(BUILD_FOLDERS.map(|name| format!("{name}/").into()));
         // A copy may be inside something that is kept, and `setup` must not find it there.
         if !copies.is_empty() {
-            let remove = self.script("xargs -0 rm -f --").input(bstr::join("\0", copies));
-            self.confine(remove)?.done().await?;
+            self.script("xargs -0 rm -f --")?.input(bstr::join("\0", copies)).done().await?;
         }
-        let tidy = self.script(TIDY).args([self.host.program.path.as_os_str(), at.0.as_ref().as_ref()]);
-        let tidy = tidy.args(kept.flat_map(|pattern| ["-e".into(), pattern.to_os_str_lossy().into_owned()]));
-        self.confine(tidy)?.done().await?;
+        let tidy = self.script(TIDY)?.args([self.host.program.path.as_os_str(), at.0.as_ref().as_ref()]);
+        let kept = kept.flat_map(|pattern| ["-e".into(), pattern.to_os_str_lossy().into_owned()]);
+        tidy.args(kept).done().await?;
 
         // Git cleans away the empty folders that `setup` made.
         for folder in self.state.made.iter().filter(|path| path.ends_with(b"/")).map(|path| self.path(path)) {

@@ -79,7 +79,7 @@ impl Slot {
         self.write_state()?;
         let ran = self.shell(&setup, b"", true).await?;
         // What it did to tracked files is no part of any job.
-        self.confine(self.git(&["read-tree", "--reset", "-u", &at.0]))?.done().await?;
+        self.git(&["read-tree", "--reset", "-u", &at.0])?.done().await?;
         self.note_made().await?;
         self.state.stamp = stamp.filter(|_| ran.passed);
         self.write_excludes(&self.git_folder())
@@ -91,8 +91,7 @@ impl Slot {
     async fn note_made(&mut self) -> Result<()> {
         self.state.unignored.clear();
         self.write_excludes(&self.git_folder()).map_err(cannot("prepare a checkout"))?;
-        let list =
-            async |option| self.confine(self.git(&["ls-files", "-z", "--others", option]))?.bytes().await;
+        let list = async |option| self.git(&["ls-files", "-z", "--others", option])?.bytes().await;
         let (made, unignored) = tokio::try_join!(list("--directory"), list("--exclude-standard"))?;
         let built: Vec<_> = fields(&made).filter(|path| path.ends_with(b"/") && is_built(path)).collect();
         let whole =
@@ -112,7 +111,7 @@ impl Lease {
         }
         self.host.secrets().await?;
         if copies.iter().any(|path| self.path(path).symlink_metadata().is_ok()) {
-            let tracked = self.git(&["ls-files", "-z"]).bytes().await?;
+            let tracked = self.git(&["ls-files", "-z"])?.bytes().await?;
             let tracked: std::collections::HashSet<_> = fields(&tracked).collect();
             copies.retain(|path| !tracked.contains(path.as_slice()));
         }
