@@ -1,7 +1,7 @@
 //! The room's branch, and the host's working tree.
 //!
 //! Moving a branch under a working tree would make that tree seem to undo the landing. So while the branch is
-//! checked out and cannot be fast-forwarded, it stays where it is, and the tip waits under `refs/room/waiting/`.
+//! checked out and cannot be fast-forwarded, it stays put, and the tip waits under `refs/room/waiting/`.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -113,7 +113,8 @@ impl Host {
 
     async fn current_branch(&self) -> Result<String> {
         let head = self.git(&["symbolic-ref", "--quiet", "HEAD"]).answer().await?;
-        let cure = "Switch to the branch that jobs should start from with `git switch`, or set `base` under [build].";
+        let cure = "Switch to the branch that jobs should start from with `git switch`, \
+                    or set `base` under [build].";
         match head {
             Some(head) if head != self.branch_ref() => Ok(head.trim_start_matches("refs/heads/").into()),
             Some(_) => Err(Fault(format!("Room cannot tell which branch its own is based on. {cure}"))),

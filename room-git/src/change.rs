@@ -6,7 +6,7 @@ use room_core::port::{Change, Commit, FileChange};
 use crate::Result;
 use crate::host::Host;
 use crate::objects::Entry;
-use crate::run::{Keep, fields};
+use crate::run::{Keep, Run, fields};
 
 const READ_LIMIT: usize = 256 << 10;
 const DIFF_LIMIT: usize = 1 << 20;
@@ -48,7 +48,7 @@ impl Host {
     }
 
     /// The attributes are the base's, so that a change cannot hide itself as binary.
-    fn diff_tree(&self, change: &Change, format: &[&str]) -> crate::run::Run {
+    fn diff_tree(&self, change: &Change, format: &[&str]) -> Run {
         let run = self.git(&[
             "diff-tree",
             "-r",

@@ -1,5 +1,6 @@
 //! The room's one pull request, through `gh api`.
 
+use std::ffi::OsStr;
 use std::path::Path;
 use std::time::Duration;
 
@@ -70,9 +71,8 @@ impl Host {
             ))
         };
         let (server, owner, name) = locate(&url).ok_or_else(elsewhere)?;
-        let is_named = |server: &str| {
-            environment.get(std::ffi::OsStr::new("GH_HOST")).is_some_and(|named| named == server)
-        };
+        let is_named =
+            |server: &str| environment.get(OsStr::new("GH_HOST")).is_some_and(|named| named == server);
         let api = match (&self.options.github_api, server) {
             (Some(api), _) => api.trim_end_matches('/').to_owned(),
             (None, Some("github.com" | "ssh.github.com" | "www.github.com")) => {
@@ -83,7 +83,7 @@ impl Host {
             (None, _) => return Err(elsewhere()),
         };
         let path = find_program(Path::new("gh"), environment, self.root()).ok_or_else(|| {
-            Fault("Pull requests need gh. Install it from https://cli.github.com, run `gh auth login`, and ship again.".into())
+            Fault("Pull requests need gh. Install it, run `gh auth login`, and ship again.".into())
         })?;
         let gh = Program { path, args: vec!["api".into()], ..self.program.clone() };
         Ok(Pulls {

@@ -147,8 +147,9 @@ impl Output {
         self.code == Some(0)
     }
 
-    pub fn is_disk_full(&self) -> bool {
-        ["No space left on device", "Disk quota exceeded", "Out of diskspace"]
+    /// Git gives no reason when it has made a ref's file and cannot write to it.
+    fn is_disk_full(&self) -> bool {
+        ["No space left on device", "Disk quota exceeded", "Out of diskspace", "couldn't write '"]
             .iter()
             .any(|words| self.stderr.contains_str(words))
     }

@@ -16,8 +16,11 @@ const BLANK: &str = "[secret]";
 pub const SHORTEST: usize = 6;
 /// A larger copy is data, not settings.
 const LARGEST_FILE: u64 = 64 << 10;
+/// How the name of a secret ends. Under any other name a value must also look like one.
 const SECRET_NAMES: [&str; 9] =
-    ["secret", "token", "pass", "pwd", "key", "auth", "credential", "salt", "private"];
+    ["secret", "token", "password", "pass", "passphrase", "pwd", "key", "credentials", "salt"];
+const PLACEHOLDERS: [&str; 7] =
+    ["secret", "password", "changeme", "example", "postgres", "development", "testing"];
 
 impl Host {
     /// The room's own secrets and those in copied files, longest first.
@@ -33,7 +36,14 @@ impl Host {
                 Ok(small.filter_map(|file| fs::read_to_string(file).ok()).collect::<Vec<_>>())
             });
             let texts = read.await.map_err(cannot("read the files to copy"))?;
-            found.extend(texts.iter().flat_map(|text| text.lines()).flat_map(secrets_in).map(String::from));
+            found.extend(
+                texts
+                    .iter()
+                    .flat_map(|text| text.lines())
+                    .flat_map(|line| line.split(",\""))
+                    .flat_map(secrets_in)
+                    .map(String::from),
+            );
         }
         let mut seen = self.secrets.lock().expect("no holder panics");
         seen.extend(found.into_iter().filter(|value| value.len() >= SHORTEST));
@@ -67,11 +77,9 @@ impl Host {
 
 /// The name and the rest of a line such as `export A=b`, `a: b` or `"a": "b",`.
 pub fn setting(line: &str) -> Option<(&str, &str)> {
-    let (name, value) = line
-        .split_once('=')
-        .filter(|(name, _)| !name.contains(['"', ' ']) || !name.contains(':'))
-        .or_else(|| line.split_once(':'))?;
-    Some((name.trim().trim_start_matches("export ").trim_matches([' ', '"', '\'']), value.trim()))
+    let end = ["=", ": ", "\":"].iter().filter_map(|sign| Some(line.find(sign)? + sign.len())).min()?;
+    let (name, value) = line.split_at(end);
+    Some((name.trim().trim_start_matches("export ").trim_matches([' ', '"', '\'', '=', ':']), value.trim()))
 }
 
 fn secrets_in(line: &str) -> Vec<&str> {
@@ -90,20 +98,19 @@ fn secrets_in(line: &str) -> Vec<&str> {
             .rsplit_once('@')
             .map(|(login, _)| login.split_once(':').map_or(login, |(_, password)| password));
         found.extend(password.map(|password| if is_plain(password) { value } else { password }));
-    } else if SECRET_NAMES.iter().any(|word| name.contains(word)) {
-        found.extend(Some(value).filter(|value| value.len() >= 12 || !is_plain(value)));
+    } else if SECRET_NAMES.iter().any(|word| name.ends_with(word)) {
+        found.extend(Some(value).filter(|value| !PLACEHOLDERS.contains(value)));
     } else if value.len() >= 12 && !value.contains([' ', '/']) && !is_plain(value) {
         found.push(value);
     }
     found
 }
 
-/// A word, a number, a host's name or the like.
+/// A word, a number or a host's name.
 fn is_plain(value: &str) -> bool {
-    let is_made_of =
-        |kind: fn(char) -> bool| value.chars().all(|letter| kind(letter) || ".:-_".contains(letter));
-    is_made_of(char::is_numeric)
-        || (is_made_of(char::is_alphabetic) && value.len() < 20 && !value.contains(['-', '_']))
+    value.split(['.', ':']).all(|part| {
+        part.chars().all(char::is_numeric) || (part.len() <= 13 && part.chars().all(char::is_alphabetic))
+    })
 }
 
 /// Letters and digits take turns in it, as they seldom do in a name.
@@ -120,4 +127,27 @@ pub fn without_logins(text: &str) -> String {
         parts.map_or_else(|| word.to_owned(), |(scheme, place)| format!("{scheme}://{place}"))
     });
     words.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn secrets_are_told_from_ordinary_settings() {
+        for (line, secret) in [
+            ("DB_PASSWORD=swordfish # the usual", Some("swordfish")),
+            ("  \"apiKey\": \"a=b c:d\",", Some("a=b c:d")),
+            ("//registry.test/:_authToken=npm_abc", Some("npm_abc")),
+            ("TENANT=tenant-of-acme", Some("tenant-of-acme")),
+            ("HOOK=https://chat.test/?t=T0a1b2c3d4e5f6g7h8i9j0k1l2", Some("T0a1b2c3d4e5f6g7h8i9j0k1l2")),
+            ("url: postgres://app:app@db/app", Some("postgres://app:app@db/app")),
+            ("URL=http://localhost:3000/api", None),
+            ("DB_PASSWORD=postgres", None),
+            ("AUTH_MODE=session", None),
+            ("NODE_ENV=development", None),
+            ("HOST=db.example.test:5432", None),
+            ("TITLE=\"The shop next door\"", None),
+        ] {
+            assert_eq!(super::secrets_in(line).first().copied(), secret, "{line}");
+        }
+    }
 }

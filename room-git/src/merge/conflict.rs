@@ -85,7 +85,7 @@ impl Conflict {
             return Ok(files);
         }
         let mut note = format!(
-            "Git could not merge {}. \"Ours\" is the room's branch, and \"theirs\" is the change being merged.\n\n",
+            "Git could not merge {}. \"Ours\" is the room's branch, and \"theirs\" is the change.\n\n",
             self.path
         );
         note.extend(self.reports.iter().map(|(_, words)| format!("{words}\n")));

@@ -15,15 +15,17 @@ use std::time::Duration;
 
 use room_core::job::JobId;
 use room_core::port::{Commit, Fault};
-use tokio::sync::{OwnedMutexGuard, RwLock, watch};
+use tokio::sync::{Notify, OwnedMutexGuard, RwLock, watch};
 
 use self::slot::{Purpose, Slot};
 use crate::Result;
 use crate::host::Host;
 use crate::run::cannot;
 
-/// More checkouts for checks than this are made only when they are needed.
+/// With a `setup`, more checkouts for checks than this are made only when they are needed.
 const WARM_CHECKS: usize = 4;
+/// An agent's end is followed by a merge and a check, which should not compete with tidying.
+const TIDY_AFTER: Duration = Duration::from_secs(1);
 const SAVE_AGAIN: Duration = Duration::from_secs(5);
 
 pub struct Pool {
@@ -41,6 +43,8 @@ pub struct Pool {
 struct Place {
     purpose: Purpose,
     is_taken: bool,
+    /// Tells whoever has the slot that someone waits for it.
+    wanted: Arc<Notify>,
     slot: Arc<tokio::sync::Mutex<Slot>>,
 }
 
@@ -81,6 +85,7 @@ impl Drop for Lease {
             return;
         };
         let (pool, number) = (booking.pool.clone(), booking.number);
+        let wanted = pool.places()[&number].wanted.clone();
         let job = slot.state.work.as_ref().and_then(|work| work.job);
         if let Some(job) = job {
             pool.unsaved.send_modify(|unsaved| drop(unsaved.insert(number, (job, None))));
@@ -88,14 +93,18 @@ impl Drop for Lease {
         // A slot stays taken for as long as it holds the only copy of some work.
         let booking = job.and(Some(booking));
         runtime.spawn(async move {
-            let _alone = slot.lock().await;
+            let alone = slot.lock().await;
             while let (Err(fault), Some(job)) = (slot.save().await, job) {
                 pool.unsaved.send_modify(|unsaved| drop(unsaved.insert(number, (job, Some(fault)))));
                 tokio::time::sleep(SAVE_AGAIN).await;
             }
             drop(booking);
             pool.unsaved.send_modify(|unsaved| drop(unsaved.remove(&number)));
+            if job.is_some() {
+                let _ = tokio::time::timeout(TIDY_AFTER, wanted.notified()).await;
+            }
             slot.tidy().await;
+            drop(alone);
         });
     }
 }
@@ -144,7 +153,7 @@ impl Pool {
         let slot = Slot::open(self.host.clone(), self.folder.join(number.to_string()), number, purpose);
         let purpose = slot.state.purpose;
         let slot = Arc::new(tokio::sync::Mutex::new(slot));
-        places.insert(number, Place { purpose, is_taken: false, slot: slot.clone() });
+        places.insert(number, Place { purpose, is_taken: false, wanted: Arc::default(), slot: slot.clone() });
         slot
     }
 
@@ -172,7 +181,11 @@ impl Pool {
             });
             let number =
                 nearest.map(|(number, _)| *number).unwrap_or_else(|| self.grow(&mut places, purpose));
-            (places[&number].slot.clone(), self.book(&mut places, number))
+            let Place { slot, wanted, .. } = &places[&number];
+            if slot.try_lock().is_err() {
+                wanted.notify_one();
+            }
+            (slot.clone(), self.book(&mut places, number))
         };
         let mut lease = Lease(Some((slot.lock_owned().await, booking)));
         lease.move_to(at).await?;
@@ -190,11 +203,24 @@ impl Pool {
             .map_or(Ok(()), Err)
     }
 
+    /// A slot that nobody is using, as soon as nobody waits for a checkout.
+    async fn idle(&self, number: u16) -> Option<OwnedMutexGuard<Slot>> {
+        // Polled, since a writer in the lock's queue would hold up new readers.
+        while self.waiting.try_write().is_err() {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+        self.places().get(&number).filter(|place| !place.is_taken)?.slot.clone().try_lock_owned().ok()
+    }
+
     pub async fn warm(self: &Arc<Self>, count: usize) -> Result<()> {
-        let _warming = self.warming.lock().await;
+        let warming = self.warming.lock().await;
         let tip = self.host.branch().await?.tip;
         let stamp = self.host.stamp(&tip.0).await?;
-        let checks = if self.host.options.check.is_some() { count.min(WARM_CHECKS) } else { 0 };
+        let checks = match (&self.host.options.check, stamp) {
+            (None, _) => 0,
+            (Some(_), None) => count,
+            (Some(_), Some(_)) => count.min(WARM_CHECKS),
+        };
         let mut slots = Vec::new();
         for (purpose, count) in [(Purpose::Agent, count), (Purpose::Check, checks)] {
             let mut places = self.places();
@@ -202,20 +228,24 @@ impl Pool {
                 self.grow(&mut places, purpose);
             }
             let wanted = places.iter().filter(|(_, place)| place.purpose == purpose).take(count);
-            slots.extend(
-                wanted.enumerate().map(|(rank, (number, place))| (rank, *number, place.slot.clone())),
-            );
+            slots.extend(wanted.enumerate().map(|(rank, (number, _))| (rank, *number)));
         }
         // The first job needs one of each.
-        slots.sort_by_key(|(rank, ..)| *rank);
-        for (_, number, slot) in slots {
-            // Polled, since a writer in the lock's queue would hold up new readers.
-            while self.waiting.try_write().is_err() {
-                tokio::time::sleep(Duration::from_millis(20)).await;
+        slots.sort();
+        let mut made = Vec::new();
+        for (_, number) in slots {
+            if let Some(mut slot) = self.idle(number).await
+                && slot.warm(&tip, stamp).await?
+            {
+                made.push(number);
             }
-            let is_taken = self.places()[&number].is_taken;
-            if !is_taken && let Ok(mut slot) = slot.try_lock() {
-                slot.warm(&tip, stamp).await?;
+        }
+        drop(warming);
+        // Git reads again and again each file that is from the same second as the index, until that is rewritten.
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        for number in made {
+            if let Some(slot) = self.idle(number).await {
+                slot.git(&["update-index", "-q", "--ignore-submodules", "--refresh"])?.done().await?;
             }
         }
         Ok(())

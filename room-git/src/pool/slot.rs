@@ -94,7 +94,7 @@ impl Slot {
     /// Waits for a room that was stopped and is still putting this slot away, and takes up what it did.
     pub async fn lock(&mut self) -> Option<File> {
         let file = File::create(self.folder.join("lock")).ok()?;
-        if file.try_lock().is_ok() {
+        if file.try_lock().is_ok() && self.state.work.is_none() {
             return Some(file);
         }
         let file = blocking(move || file.lock().map(|()| file)).await.ok()?;
@@ -141,9 +141,15 @@ impl Slot {
 
     /// Makes the tree hold `at`, and marks it as in use.
     pub async fn move_to(&mut self, at: &Commit) -> Result<()> {
-        if !self.state.is_tidy || !self.site.folder.is_dir() {
-            self.start_over().await?;
+        if self.state.is_tidy && self.site.folder.is_dir() && self.read_tree(at).await.is_ok() {
+            return Ok(());
         }
+        self.start_over().await?;
+        self.read_tree(at).await
+    }
+
+    async fn read_tree(&mut self, at: &Commit) -> Result<()> {
+        self.clear_index_lock();
         self.state.is_tidy = false;
         self.write_state()?;
         if self.state.at.as_ref() != Some(at) {
@@ -213,15 +219,16 @@ impl Slot {
         File::options().write(true).open(git.join("index"))?.set_modified(index.metadata()?.modified()?)
     }
 
-    pub async fn warm(&mut self, tip: &Commit, stamp: Option<u64>) -> Result<()> {
+    /// False if there was nothing to do.
+    pub async fn warm(&mut self, tip: &Commit, stamp: Option<u64>) -> Result<bool> {
         if self.state.is_tidy && (self.state.stamp == stamp || self.tried == stamp) {
-            return Ok(());
+            return Ok(false);
         }
         self.tried = stamp;
         self.move_to(tip).await?;
         self.set_up(stamp).await?;
         self.state.is_tidy = true;
-        self.write_state()
+        self.write_state().map(|()| true)
     }
 
     pub fn path(&self, path: &[u8]) -> PathBuf {

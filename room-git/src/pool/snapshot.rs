@@ -44,11 +44,9 @@ impl Slot {
                 self.state.stamp = None;
             }
         }
-        // A claim that stays on disk is only saved once more.
-        if self.state.work.take().is_some() {
-            let _ = self.write_state();
-        }
-        Ok(())
+        // A claim that stayed on disk would have the next start take the tidied tree for the job's work.
+        let Some(work) = self.state.work.take() else { return Ok(()) };
+        self.write_state().inspect_err(|_| self.state.work = Some(work))
     }
 
     fn work(&mut self) -> &mut Work {

@@ -1,5 +1,6 @@
 //! The project's own commands: `setup`, the check, and the tools that write lock files.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 use std::sync::Arc;
@@ -112,7 +113,7 @@ impl Lease {
         self.host.secrets().await?;
         if copies.iter().any(|path| self.path(path).symlink_metadata().is_ok()) {
             let tracked = self.git(&["ls-files", "-z"])?.bytes().await?;
-            let tracked: std::collections::HashSet<_> = fields(&tracked).collect();
+            let tracked: HashSet<_> = fields(&tracked).collect();
             copies.retain(|path| !tracked.contains(path.as_slice()));
         }
         self.state.copies = copies;

@@ -66,6 +66,33 @@ async fn work_survives_the_rooms_death_and_so_does_the_slot() {
 }
 
 #[tokio::test]
+async fn a_damaged_slot_is_made_anew() {
+    let mut rig = Rig::new(&[("a", "1\n")]);
+    rig.git.warm(1);
+    let state = rig.options.data.join("checkouts/1/state.json");
+    let is_ready = |state: &String| state.contains(r#""is_tidy":true"#);
+    wait_until("a checkout", || std::fs::read_to_string(&state).ok().filter(is_ready)).await;
+    rig.restart();
+    rig.host("rm -r .room/checkouts/1/git; echo 2 > a; git commit -qam More");
+    assert_eq!(sh(&rig.claim(1).await.site().folder, "cat a; git status -s"), "2");
+}
+
+#[tokio::test]
+async fn work_that_cannot_be_saved_yet_keeps_its_slot() {
+    let mut rig = Rig::new(&[("a", "1\n")]);
+    let checkout = rig.claim(1).await;
+    let folder = checkout.site().folder.clone();
+    sh(&folder, "echo 2 > a");
+    rig.host("git update-ref refs/room/jobs HEAD");
+    drop(checkout);
+    assert!(rig.git.kept(JobId(1)).await.unwrap_err().0.contains("refs/room/jobs"));
+    assert_ne!(rig.claim(2).await.site().folder, folder);
+    rig.host("git update-ref -d refs/room/jobs");
+    rig.restart();
+    assert_eq!(rig.show(&rig.git.kept(JobId(1)).await.unwrap().unwrap().work, "a"), "2");
+}
+
+#[tokio::test]
 async fn leftovers_do_not_reach_the_next_job() {
     let repo = Repo::with(&[("src/a", "1\n"), (".gitignore", "*.log\nnode_modules\n")]);
     repo.git(&["update-index", "--add", "--cacheinfo", &format!("160000,{},lib", "1".repeat(40))]);

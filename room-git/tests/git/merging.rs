@@ -105,7 +105,8 @@ async fn long_texts_are_cut() {
 #[tokio::test]
 #[ignore = "needs npm and bubblewrap"]
 async fn two_jobs_that_add_packages_get_one_lock_file() {
-    let manifest = "{\n\"dependencies\": {\n\"a\": \"file:a\"\n},\n\"name\": \"shop\",\n\"version\": \"1.0.0\",\n\
+    let manifest = "{\n\"dependencies\": {\n\"a\": \"file:a\"\n},\n\
+                    \"name\": \"shop\",\n\"version\": \"1.0.0\",\n\
                     \"devDependencies\": {\n\"z\": \"file:z\"\n}\n}\n";
     let repo = Repo::with(&[("package.json", manifest), ("package-lock.json", "{}"), ("code", "0")]);
     for name in ["a", "b", "c", "d", "z"] {
