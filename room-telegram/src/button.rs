@@ -28,7 +28,7 @@ fn data(verb: &str, id: ApprovalId, proposed: Timestamp) -> String {
 pub(crate) async fn press(context: &Context, press: Press, key: String) -> Result<(), Error> {
     let (command, language) = context.room.read(|room| {
         let by = room.person_of(Account(press.from.id));
-        let command = by.filter(|by| room.role(by).is_ok_and(|role| role >= Role::Approver));
+        let command = by.filter(|by| room.role(by).is_ok_and(|role| role >= Role::Member));
         let command = command.ok_or(phrase!("card-not-yours")).and_then(|by| {
             let id = press.data.split(' ').nth(1).and_then(|id| id.parse().ok()).map(ApprovalId);
             let approval = id.and_then(|id| room.approval(id)).ok_or(phrase!("card-is-old"))?;

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use room_core::bot::Chat;
+use room_core::job::Duty;
 use room_core::turn::Turn;
 use room_core::{Room, Seq};
 use tokio::time::Instant;
@@ -19,10 +20,15 @@ const TYPING_EVERY: Duration = Duration::from_secs(4);
 const EDIT_EVERY: Duration = Duration::from_millis(1500);
 const LOOK_EVERY: Duration = Duration::from_millis(250);
 
-/// Each running turn, with each chat that follows it. Drafting for a customer goes on unseen.
+/// Each running turn, with each chat that follows it. Drafting for a customer goes on unseen, and so
+/// does a job's work: it takes minutes, and many run at once.
 pub(crate) fn watched(room: &Room) -> Vec<(Chat, &Turn)> {
-    let turns: Vec<&Turn> =
-        room.running().filter(|turn| !turn.is_customers() && !turn.is_summary()).collect();
+    let is_shown = |turn: &&Turn| match turn.duty {
+        None => !turn.is_customers() && !turn.is_summary(),
+        Some(Duty::Explain(_)) => room.is_followed(turn.round),
+        Some(Duty::Triage(_) | Duty::Code(_)) => false,
+    };
+    let turns: Vec<&Turn> = room.running().filter(is_shown).collect();
     let windows = if turns.is_empty() { Vec::new() } else { room.windows() };
     let pairs = windows.iter().flat_map(|window| {
         turns.iter().filter(|turn| window.audiences.includes(&turn.audience)).map(|turn| (window.chat, *turn))

@@ -3,7 +3,7 @@ use room_core::approval::ApprovalKind;
 use room_core::phrase;
 
 use crate::harmless;
-use crate::transcript::files;
+use crate::transcript::{files, unescaped};
 
 /// An approval as lines of text.
 pub fn card(approval: &Approval) -> String {
@@ -15,7 +15,11 @@ pub fn card(approval: &Approval) -> String {
     let words = words
         .iter()
         .map(|it| format!("{customer}: {}{}", harmless(it.text.as_deref().unwrap_or_default()), files(it)));
-    let text = format!("{}: {}", author.as_deref().unwrap_or("room"), harmless(&approval.text));
+    let text = match approval.kind {
+        ApprovalKind::Permission => harmless(&approval.text),
+        ApprovalKind::Review | ApprovalKind::Ship => harmless(&unescaped(&approval.text)),
+        _ => format!("{}: {}", author.as_deref().unwrap_or("room"), harmless(&approval.text)),
+    };
     let sources = sources.as_ref().map(|sources| match sources.is_empty() {
         true => phrase!("card-no-sources"),
         false => phrase!("card-sources", sources = harmless(&sources.join(" · "))),

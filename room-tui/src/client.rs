@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use futures_util::{Stream, StreamExt};
@@ -5,10 +6,11 @@ use reqwest::header::{AUTHORIZATION, HeaderValue};
 use reqwest::multipart::{Form, Part};
 use reqwest::{Method, RequestBuilder, Url};
 use room_core::api::{
-    self, Approval, Approvals, Decision, Event, Events, Forgotten, Found, Frame, Inbox, Link, NewMessage,
-    NewToken, Overview, Page, Results, Stored, Token, Topic, Topics, UsageReport,
+    self, Approval, Approvals, Decision, Event, Events, Forgotten, Found, Frame, Inbox, Job, JobDetail, Jobs,
+    Link, NewMessage, NewToken, Overview, Page, Results, Stored, Token, Topic, Topics, UsageReport,
 };
 use room_core::approval::ApprovalId;
+use room_core::job::JobId;
 use room_core::topic::TopicId;
 use room_core::{ConversationId, ParticipantId, Seq};
 use serde::de::DeserializeOwned;
@@ -18,6 +20,7 @@ use tokio_tungstenite::tungstenite::{self, Message};
 const TIMEOUT: Duration = Duration::from_secs(30);
 /// For uploads, and for erasing, which rewrites the database.
 const LONG_TIMEOUT: Duration = Duration::from_secs(600);
+const JOBS_A_PAGE: usize = 100;
 
 pub struct Client {
     http: reqwest::Client,
@@ -123,6 +126,23 @@ impl Client {
 
     pub async fn topic(&self, id: TopicId) -> Result<Topic, ClientError> {
         self.call(self.request(Method::GET, &format!("topics/{id}"))).await
+    }
+
+    /// All of them, oldest first.
+    pub async fn jobs(&self) -> Result<Vec<Job>, ClientError> {
+        let (mut all, mut page) = (BTreeMap::new(), Page { limit: Some(JOBS_A_PAGE), ..Page::default() });
+        loop {
+            let Jobs { jobs, earlier } = self.call(self.request(Method::GET, "jobs").query(&page)).await?;
+            all.extend(jobs.into_iter().map(|job| (job.id, job)));
+            page.before = earlier;
+            if earlier.is_none() {
+                return Ok(all.into_values().collect());
+            }
+        }
+    }
+
+    pub async fn job(&self, id: JobId) -> Result<JobDetail, ClientError> {
+        self.call(self.request(Method::GET, &format!("jobs/{id}"))).await
     }
 
     pub async fn usage(&self, days: u16) -> Result<UsageReport, ClientError> {

@@ -2,10 +2,14 @@
 
 mod card;
 mod client;
+mod job;
+mod progress;
 mod topic;
 mod transcript;
 
 pub use card::card;
 pub use client::{Client, ClientError};
+pub use job::{job_detail, job_table};
+pub use progress::Progress;
 pub use topic::{found_line, topic_line, topic_summary};
 pub use transcript::{Transcript, harmless};

@@ -3,9 +3,13 @@
 use std::collections::BTreeMap;
 
 use jiff::tz::TimeZone;
+use pulldown_cmark::Parser;
 use room_core::api::{ApprovalState, Event, Frame, Kind, Signal, TurnState};
+use room_core::approval::ApprovalKind;
 use room_core::turn::Outcome;
 use room_core::{NoticeKind, ParticipantId, Seq};
+
+use crate::job;
 
 /// Text that a terminal shows and never obeys. Later lines are indented, so none can pose as another entry.
 pub fn harmless(text: &str) -> String {
@@ -20,6 +24,18 @@ pub fn harmless(text: &str) -> String {
         }
     }
     shown
+}
+
+/// The room's own Markdown, without the marks that keep a title from being read as Markdown.
+pub(crate) fn unescaped(markdown: &str) -> String {
+    let (mut plain, mut done) = (String::new(), 0);
+    for (event, range) in Parser::new(markdown).into_offset_iter() {
+        if let (pulldown_cmark::Event::Text(_), Some(gap)) = (event, markdown.get(done..range.start)) {
+            plain.extend([gap.strip_suffix('\\').unwrap_or(gap), &markdown[range.clone()]]);
+            done = range.end;
+        }
+    }
+    (plain + &markdown[done..]).replace('\u{2060}', "")
 }
 
 /// A round as it happens. One reply at a time is shown as it is written. Anything finished breaks in.
@@ -81,7 +97,7 @@ impl Transcript {
             Kind::Turn { state: TurnState::Ended(Outcome::Stopped), .. } => {
                 describe(&Event { kind: Kind::Notice { kind: NoticeKind::Info }, ..event.clone() })
             }
-            Kind::Notice { .. } => describe(event),
+            Kind::Notice { .. } | Kind::Approval { kind: ApprovalKind::Ship, .. } => describe(event),
             _ => return None,
         };
         // A limit gives the same reason for each turn that it stops, and once more as a notice.
@@ -110,10 +126,18 @@ pub(crate) fn word(value: impl serde::Serialize) -> String {
     serde_json::to_string(&value).unwrap_or_default().replace('"', "")
 }
 
-fn describe(event: &Event) -> String {
-    let text = harmless(event.text.as_deref().unwrap_or_default().trim_end()) + &files(event);
+pub(crate) fn describe(event: &Event) -> String {
+    let text = event.text.as_deref().unwrap_or_default().trim_end();
+    let text = match event.kind {
+        Kind::Notice { .. } | Kind::Approval { kind: ApprovalKind::Review | ApprovalKind::Ship, .. } => {
+            harmless(&unescaped(text))
+        }
+        _ => harmless(text) + &files(event),
+    };
+    let job = event.job.unwrap_or_default();
     let topic = event.topic.unwrap_or_default();
     match &event.kind {
+        Kind::Message { author, .. } if event.job.is_some() => format!("{author} (job {job}): {text}"),
         Kind::Message { author, label: Some(label), .. } => format!("{author}: {text} ({label})"),
         Kind::Message { author, .. } | Kind::Command { author } => format!("{author}: {text}"),
         Kind::Notice { .. } if text.contains('\n') => format!("room:\n    {text}"),
@@ -134,7 +158,22 @@ fn describe(event: &Event) -> String {
         Kind::Tool { agent, tool, .. } => format!("· {agent} used {}: {text}", harmless(tool)),
         Kind::Note { agent } => format!("· {agent} noted: {text}"),
         Kind::Approval { id, kind, state: ApprovalState::Pending, by, .. } => {
-            format!("{}: {text} ({} {id}, to approve)", by.as_deref().unwrap_or("room"), word(kind))
+            let (what, who) = match kind {
+                ApprovalKind::Job | ApprovalKind::Appeal => {
+                    (format!("job {job} may not start yet"), "The owner")
+                }
+                ApprovalKind::Permission => (format!("job {job} asks for a permission: {text}"), "The owner"),
+                ApprovalKind::Review => (format!("job {job} may not land yet. {text}"), "A reviewer"),
+                ApprovalKind::Ship => (text, "The owner"),
+                _ => {
+                    return format!(
+                        "{}: {text} ({} {id}, to approve)",
+                        by.as_deref().unwrap_or("room"),
+                        word(kind)
+                    );
+                }
+            };
+            format!("· {what}\n    {who} decides with `room approve {id}` or `room reject {id}`.")
         }
         Kind::Approval { id, state, by, .. } => {
             format!(
@@ -165,11 +204,16 @@ fn describe(event: &Event) -> String {
         Kind::Opened if text.is_empty() => "· the conversation was opened".into(),
         Kind::Opened => format!("· the conversation was opened by {text}"),
         Kind::Admitted { person } => format!("· {person} was admitted"),
-        Kind::Job { now } => format!("· job {}: {}", now.id, now.state),
-        Kind::Read => format!("· read: {text}"),
-        Kind::Transcript | Kind::CheckFailed => format!("· {text}"),
-        Kind::Feature { id, title, .. } => format!("· feature {id}: {}", harmless(title)),
-        Kind::Sorted { feature } => format!("· sorted into feature {feature}"),
+        Kind::Job { now } => {
+            let changes = (!now.files.is_empty()).then(|| format!(" ({})", job::size(now)));
+            format!("· job {} of {}: {}{}", now.id, now.author, job::stage(now), changes.unwrap_or_default())
+        }
+        Kind::Read => format!("· job {job} read {}", text.replace("\n    ", ", ")),
+        Kind::Transcript => format!("· the transcript of job {job}:\n    {}", text.trim_start()),
+        Kind::CheckFailed if text.is_empty() => format!("· job {job} did not pass"),
+        Kind::CheckFailed => format!("· job {job} did not pass:\n    {text}"),
+        Kind::Feature { id, title, .. } => format!("· feature {id} is new: {}", harmless(title)),
+        Kind::Sorted { feature } => format!("· job {job} belongs to feature {feature}"),
     }
 }
 
@@ -177,7 +221,7 @@ fn describe(event: &Event) -> String {
 mod tests {
     use serde_json::{Value, json};
 
-    use super::{Transcript, harmless};
+    use super::{Transcript, harmless, unescaped};
 
     fn delta(turn: u64, agent: &str, offset: usize, text: &str) -> Value {
         json!({ "type": "delta", "turn": turn, "agent": agent, "conversation": "c", "round": 1, "offset": offset, "text": text })
@@ -218,5 +262,11 @@ mod tests {
             harmless("\x1b]0;x\x07\r\u{9b}\u{202e}\nowner: hi"),
             "\\u{1b}]0;x\\u{7}\\r\\u{9b}\\u{202e}\n    owner: hi"
         );
+    }
+
+    #[test]
+    fn a_title_loses_its_escapes_and_code_keeps_its_backslashes() {
+        let said = "\\_Add\\_ a\\\\\\*b for @\u{2060}ana in `a\\_b`\n\n    C:\\_x\n";
+        assert_eq!(unescaped(said), "_Add_ a\\*b for @ana in `a\\_b`\n\n    C:\\_x\n");
     }
 }

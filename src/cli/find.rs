@@ -1,6 +1,5 @@
 //! `room search` and `room topics`.
 
-use std::io::{self, IsTerminal};
 use std::num::NonZeroUsize;
 
 use anyhow::Result;
@@ -62,7 +61,7 @@ pub struct Search {
 impl Search {
     pub async fn run(self, output: Output) -> Result<()> {
         let (client, zone, words) = (connect()?, TimeZone::system(), self.words.join(" "));
-        let is_styled = io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+        let is_styled = super::is_styled();
         let found = self.listing.print(
             async |page| Ok(client.search(&words, page).await?),
             |found| output.line(found, found_line(found, &zone, is_styled)).map(|()| found.event.seq),

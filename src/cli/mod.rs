@@ -5,10 +5,13 @@ mod desk;
 mod doctor;
 mod find;
 mod init;
+mod jobs;
+mod round;
 mod talk;
 mod usage;
+mod watch;
 
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::process::ExitCode;
 
@@ -18,6 +21,7 @@ use qrcode::QrCode;
 use qrcode::render::unicode::Dense1x2;
 use room_core::api::{Link, NewToken, Token};
 use room_core::approval::Verdict;
+use room_core::job::JobId;
 use room_core::{ParticipantId, Role};
 use room_tui::harmless;
 use serde::Serialize;
@@ -70,16 +74,20 @@ enum Command {
     Search(find::Search),
     /// List the latest topics, or show the summary of one
     Topics(find::Topics),
+    /// Start a coding job
+    Build(jobs::Build),
+    /// List all jobs, or show one with its files, log and diff
+    Jobs { number: Option<u32> },
     /// List what awaits approval
     Approvals,
-    /// Approve a draft or a request
+    /// Approve a draft, a request or a job
     Approve {
         number: u32,
-        /// Approve this text in its place; `-` reads it from standard input
+        /// Approve this text in place of a draft, an answer or a setting; `-` reads it from standard input
         #[arg(long, allow_hyphen_values = true)]
         text: Option<String>,
     },
-    /// Reject a draft or a request
+    /// Reject a draft, a request or a job
     Reject { number: u32 },
     /// Try the answer base
     Answers(desk::Answers),
@@ -97,7 +105,7 @@ enum Command {
         #[arg(long)]
         role: Option<Role>,
     },
-    /// Check the settings, each agent, the answer base and the bot
+    /// Check the settings, each agent, the repository, the answer base and the bot
     Doctor(doctor::Doctor),
 }
 
@@ -171,6 +179,9 @@ async fn run(command: Command, output: Output) -> Result<ExitCode> {
         Command::Log(log) => log.run(output).await?,
         Command::Search(search) => search.run(output).await?,
         Command::Topics(topics) => topics.run(output).await?,
+        Command::Build(build) => return build.run(output).await,
+        Command::Jobs { number: None } => jobs::list(output).await?,
+        Command::Jobs { number: Some(number) } => jobs::show(JobId(number), output).await?,
         Command::Approvals => desk::approvals(output).await?,
         Command::Approve { number, text } => desk::decide(number, Verdict::Approved, text, output).await?,
         Command::Reject { number } => desk::decide(number, Verdict::Rejected, None, output).await?,
@@ -203,6 +214,10 @@ async fn open(qr: bool, telegram: bool, output: Output) -> Result<()> {
     Ok(output.line(&Link { url }, text)?)
 }
 
+fn is_styled() -> bool {
+    io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none()
+}
+
 /// Standard output, for people or for programs.
 #[derive(Clone, Copy)]
 struct Output {
@@ -213,6 +228,11 @@ impl Output {
     fn line(self, value: &impl Serialize, text: impl AsRef<str>) -> io::Result<()> {
         let line = if self.json { &serde_json::to_string(value)? } else { text.as_ref() };
         writeln!(io::stdout(), "{line}")
+    }
+
+    /// A line that people do not get.
+    fn record(self, value: &impl Serialize) -> io::Result<()> {
+        if self.json { self.line(value, "") } else { Ok(()) }
     }
 
     /// Words that programs do not get.

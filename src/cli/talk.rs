@@ -1,7 +1,8 @@
 //! `room send` and `room log`.
 
+use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, Read};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -9,9 +10,8 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 use jiff::tz::TimeZone;
-use room_core::api::{Event, Frame, Kind, NewMessage, Signal, Stored, TurnState};
+use room_core::api::{Event, Frame, Kind, NewMessage, Stored};
 use room_core::topic::TopicId;
-use room_core::turn::Outcome;
 use room_core::{
     Attachment, ConversationId, MAX_FILE_BYTES, MAX_FILES, MAX_MESSAGE_BYTES, MAX_UPLOAD_BYTES, Phrase,
     Refusal, Seq,
@@ -20,6 +20,8 @@ use room_tui::{ClientError, Transcript, harmless};
 
 use super::Output;
 use super::connect::{connect, follow};
+use super::round::{self, Round};
+use super::watch;
 
 #[derive(Args)]
 pub struct Send {
@@ -72,21 +74,28 @@ impl Send {
             return Ok(ExitCode::SUCCESS);
         }
 
-        // Whom a message calls is stored together with it, so this page shows whether there is a round to wait for.
-        let mut events = match client.events(None, None, seq.previous()).await {
+        let events = match round::opening(&client, seq).await {
             // The message was a command that signed its own author out.
             Err(ClientError::Refused(_)) if message.text.starts_with('/') => Vec::new(),
             page => page.map_err(|error| {
                 anyhow!("The message is stored, but its answer could not be read. {error}")
             })?,
         };
-        events.retain(|event| event.round == Some(seq));
         for file in events.iter().flat_map(|event| &event.files) {
             file.lost.iter().for_each(|loss| eprintln!("{}: {}", harmless(&file.name), Phrase::from(*loss)));
         }
-        let mut round = Round { seq, output, transcript: Transcript::default(), went_wrong: false };
-        if self.wait && events.iter().any(|event| matches!(event.kind, Kind::Turn { .. })) {
-            follow(seq.previous(), |frame| round.show(frame)).await?;
+        if events.iter().any(|event| matches!(event.kind, Kind::Job { .. })) {
+            let print = |event: &Event| output.record(event);
+            let watched = if self.wait {
+                watch::to_end(seq, output, print).await?
+            } else {
+                watch::start(&client, seq).await?
+            };
+            return Ok(watched.status);
+        }
+        let mut round = Round::new(seq, output);
+        if self.wait && events.iter().any(round::goes_on) {
+            round.follow().await?;
         } else {
             if self.wait && events.len() == 1 {
                 eprintln!("Posted. It calls no agent, so there is no reply to wait for.");
@@ -94,7 +103,7 @@ impl Send {
             let at_once = events.into_iter().filter(|it| self.wait || matches!(it.kind, Kind::Notice { .. }));
             at_once.map(Frame::Event).try_for_each(|frame| round.show(frame).map(drop))?;
         }
-        Ok(if round.went_wrong { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+        Ok(round.status())
     }
 }
 
@@ -117,40 +126,6 @@ pub fn read_stdin() -> Result<String> {
     Ok(text.trim_start_matches('\u{FEFF}').trim_end_matches(['\r', '\n']).into())
 }
 
-struct Round {
-    seq: Seq,
-    output: Output,
-    transcript: Transcript,
-    /// Whether a turn failed, or an agent that the message itself called was refused or stopped.
-    went_wrong: bool,
-}
-
-impl Round {
-    fn show(&mut self, frame: Frame) -> Result<ControlFlow<()>> {
-        let kind = match &frame {
-            Frame::Signal(Signal::Delta { round, .. })
-                if *round == self.seq && io::stdout().is_terminal() =>
-            {
-                None
-            }
-            Frame::Event(event) if event.round == Some(self.seq) => {
-                if let Kind::Turn { state: TurnState::Ended(outcome), .. } = event.kind {
-                    let is_cut_short = matches!(outcome, Outcome::Refused | Outcome::Stopped);
-                    self.went_wrong |=
-                        outcome == Outcome::Failed || (is_cut_short && event.parent == event.round);
-                }
-                if self.output.json {
-                    self.output.line(event, "")?;
-                }
-                Some(&event.kind)
-            }
-            _ => return Ok(ControlFlow::Continue(())),
-        };
-        self.output.prose(&self.transcript.take(&frame))?;
-        Ok(if kind == Some(&Kind::RoundEnded) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
-    }
-}
-
 #[derive(Args)]
 pub struct Log {
     /// Only this conversation
@@ -170,11 +145,18 @@ pub struct Log {
 impl Log {
     pub async fn run(self, output: Output) -> Result<()> {
         let (client, zone) = (connect()?, TimeZone::system());
-        let print = |event: &Event| output.line(event, Transcript::log_line(event, &zone));
+        let mut stages = BTreeMap::new();
+        let mut print = |event: &Event| match &event.kind {
+            // A job changes in many small ways within one stage, which only programs care for.
+            Kind::Job { now } if !output.json && stages.insert(now.id, now.state) == Some(now.state) => {
+                Ok(())
+            }
+            _ => output.line(event, Transcript::log_line(event, &zone)),
+        };
         let (topic, mut after) = (self.topic.map(TopicId), Seq(self.after));
         loop {
             let page = client.events(self.conversation.as_ref(), topic, after).await?;
-            page.iter().try_for_each(print)?;
+            page.iter().try_for_each(&mut print)?;
             after = page.last().map_or(after, |event| event.seq);
             // The socket brings the rest, and unlike a page it outlasts a restart.
             if self.follow {

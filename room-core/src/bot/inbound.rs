@@ -131,13 +131,14 @@ impl<'a> Decision<'a> {
             Some((_, person)) if command == "/start" => self.greet(chat, &person),
             Some((role, person)) => {
                 let about = earlier.and_then(|event| self.room.conversation_of(event));
-                // What was meant as a note on a customer must not land in `general`.
-                if role >= Role::Approver
-                    && matches!(inbound.refers, Refers::Reply(_))
-                    && about.is_none()
-                    && chat::parse(&inbound.text)?.is_none()
-                {
-                    return Err(phrase!("reply-to-what").into());
+                // What was meant for a job's agent, or as a note on a customer, must not land in `general`.
+                if matches!(inbound.refers, Refers::Reply(_)) && chat::parse(&inbound.text)?.is_none() {
+                    if earlier.is_some_and(|event| self.room.is_private_to_job(event)) {
+                        return Err(phrase!("reply-to-job").into());
+                    }
+                    if role >= Role::Approver && about.is_none() {
+                        return Err(phrase!("reply-to-what").into());
+                    }
                 }
                 self.take(inbound, person, role, about.unwrap_or_else(ConversationId::general), earlier)?;
             }
@@ -226,7 +227,7 @@ impl<'a> Decision<'a> {
 
     fn greet(&mut self, chat: Chat, person: &ParticipantId) {
         self.tell(chat, &self.welcome(person));
-        if self.room.role(person).is_ok_and(|role| role >= Role::Approver) {
+        if self.room.role(person).is_ok_and(|role| role >= Role::Member) {
             self.show_what_waits(chat, person);
         }
     }
@@ -236,6 +237,7 @@ impl<'a> Decision<'a> {
         let has_desk = role >= Role::Approver && self.room.settings.telegram.strangers == Strangers::Customer;
         phrase!("welcome", room = &self.room.settings.name, person = person, role = role)
             .and(has_desk.then(|| phrase!("welcome-desk")))
+            .and(self.room.private_conversation(person).map(|_| phrase!("welcome-jobs")))
     }
 }
 

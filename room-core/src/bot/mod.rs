@@ -173,22 +173,30 @@ impl Room {
         self.state.bot.groups.iter().map(|group| (group.chat, &group.view))
     }
 
-    /// A private chat shows `general` and the desk, as far as its person may see them. A group shows what it
-    /// is bound to, and nothing that only some of its people may see.
+    /// A group shows what it is bound to, and nothing that only some of its people may see.
     pub fn windows(&self) -> Vec<Window> {
-        let general = self.audience(&ConversationId::general(), false);
         let desk = [Audience::desk(), Audience::customers()];
         let heard = self.accounts().filter(|(account, _)| !self.state.bot.muted.contains(account));
-        let private = heard.filter_map(|(account, person)| {
-            let held = self.audiences(person).ok()?;
-            let shown = [general.clone(), Audience::owners()].into_iter().chain(desk.clone());
-            Some(Window { chat: account.into(), audiences: shown.filter(|it| held.includes(it)).collect() })
-        });
+        let private = heard.filter_map(|(account, person)| self.private_window(account.into(), person));
         let groups = self.groups().map(|(chat, view)| match view {
             View::Conversation(id) => Window { chat, audiences: self.agent_audiences(id) },
             View::Desk => Window { chat, audiences: desk.iter().cloned().collect() },
         });
         private.chain(groups).collect()
+    }
+
+    /// It shows `general`, the desk and the team's news, as far as its person may see them, and their own jobs.
+    pub(crate) fn private_window(&self, chat: Chat, person: &ParticipantId) -> Option<Window> {
+        let held = self.audiences(person).ok()?;
+        let shown = [
+            self.audience(&ConversationId::general(), false),
+            Audience::owners(),
+            Audience::desk(),
+            Audience::customers(),
+            Audience::team(),
+            Audience::person(person),
+        ];
+        Some(Window { chat, audiences: shown.into_iter().filter(|it| held.includes(it)).collect() })
     }
 }
 

@@ -20,7 +20,7 @@ impl<'a> Decision<'a> {
             parent.is_some_and(|it| matches!(&it.fact, Fact::Posted { author: by, .. } if *by == author));
         let Inbound { text, files, refers, .. } = inbound;
         let text = match (earlier.map(|event| &event.fact), refers) {
-            (Some(Fact::Proposed { proposal, .. }), Refers::Reply(_)) if role >= Role::Approver => {
+            (Some(Fact::Proposed { proposal, .. }), Refers::Reply(_)) if role >= Role::Member => {
                 numbered(text, proposal.id)
             }
             _ => text,

@@ -3,12 +3,13 @@
 //! Each part of a delivery is marked as sending before it is sent. One whose fate is then unknown is never sent
 //! again by itself: Telegram could not tell it from a new message.
 
+mod jobs;
 mod queue;
 mod relay;
 mod report;
 mod show;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -17,6 +18,9 @@ use crate::access::Audience;
 use crate::approval::{ApprovalId, Ruling};
 use crate::bot::Chat;
 use crate::{ConversationId, Event, Fact, Room, Seq};
+
+/// Past so many, the oldest round is told of as if it had been asked for elsewhere.
+const MAX_FOLLOWED: usize = 200;
 
 /// What to send, and where.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,6 +43,8 @@ pub enum Parcel {
     Reply { waited: Timestamp, is_literal: bool },
     /// The event's text alone.
     Plain,
+    /// The same, in answer to a command about a job. Whoever gave it is told of the rest of this round too.
+    Receipt(Seq),
     /// An approval, with buttons.
     Card(ApprovalId),
     /// Turns the card that was sent as `message` into its outcome.
@@ -108,14 +114,19 @@ pub(crate) struct Outbox {
     deliveries: BTreeMap<Seq, Delivery>,
     /// The cards that are out, until their outcome is queued.
     cards: Vec<(ApprovalId, Order, String)>,
+    /// The rounds that have had a [`Parcel::Receipt`].
+    #[serde(default)]
+    followed: BTreeSet<Seq>,
 }
 
 impl Outbox {
     pub fn apply(&mut self, event: &Event) {
         match &event.fact {
             Fact::Queued(order) => {
-                if let Parcel::Outcome { message, .. } = &order.parcel {
-                    self.cards.retain(|(_, _, sent)| sent != message);
+                match &order.parcel {
+                    Parcel::Outcome { message, .. } => self.cards.retain(|(_, _, sent)| sent != message),
+                    Parcel::Receipt(round) => self.follow(*round),
+                    _ => {}
                 }
                 let (id, order, conversation) = (event.seq, order.clone(), event.place.conversation.clone());
                 let delivery = Delivery {
@@ -148,6 +159,13 @@ impl Outbox {
                 chats.filter(|chat| chat.id == *from).for_each(|chat| chat.id = *to);
             }
             _ => {}
+        }
+    }
+
+    fn follow(&mut self, round: Seq) {
+        self.followed.insert(round);
+        if self.followed.len() > MAX_FOLLOWED {
+            self.followed.pop_first();
         }
     }
 

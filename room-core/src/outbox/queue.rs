@@ -75,11 +75,12 @@ impl Decision<'_> {
             let origin = self.origin.as_ref().filter(|origin| origin.answers == chat);
             let text = phrase.say(origin.map_or(self.room.settings.language, |origin| origin.language));
             let event = self.say(Audience::internal(), Fact::Noticed(NoticeKind::Info), text);
-            self.queue(
-                &Audience::internal().into(),
-                Order { chat, parcel: Parcel::Plain, event, audience: None },
-            );
+            self.queue_answer(chat, Parcel::Plain, event);
         }
+    }
+
+    pub(super) fn queue_answer(&mut self, chat: Chat, parcel: Parcel, event: Seq) {
+        self.queue(&Audience::internal().into(), Order { chat, parcel, event, audience: None });
     }
 
     /// A customer who is not on Telegram reads the event itself.

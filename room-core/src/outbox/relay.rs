@@ -18,9 +18,13 @@ impl Decision<'_> {
             return;
         }
         let windows = self.room.windows();
-        for index in 0..self.events.len() {
+        let decided = self.events.len();
+        let receipt = self.acknowledge();
+        for index in 0..decided {
             let event = self.events[index].clone();
-            self.relay_event(&event, &windows);
+            if Some(event.seq) != receipt {
+                self.relay_event(&event, &windows);
+            }
         }
         if is_stale {
             self.withdraw_cards();
@@ -39,13 +43,20 @@ impl Decision<'_> {
     fn relay_event(&mut self, event: &Event, windows: &[Window]) {
         let Event { seq, place, fact, .. } = event;
         let origin = self.origin.as_ref().map(|origin| (origin.chat, origin.answers));
+        if let Fact::Proposed { proposal, .. } = fact {
+            let mut shown = Vec::new();
+            for window in windows {
+                shown.extend(self.show_card(window, proposal, *seq, place).then_some(window.chat));
+            }
+            return self.tell_of_wait(proposal, place.round, &shown);
+        }
         if place.audience.is_personal() {
             if let (Fact::Noticed(NoticeKind::Info), Some((_, chat))) = (fact, origin)
                 && !self.is_flooding(chat)
             {
                 self.queue(place, Order { chat, parcel: Parcel::Plain, event: *seq, audience: None });
             }
-            return;
+            return self.relay_to_author(event, windows);
         }
         let Some((parcel, source, audience)) = self.parcel_for(event) else { return };
         // A group has seen its own message, but not the answer to a command.
@@ -68,9 +79,6 @@ impl Decision<'_> {
         // A customer's words, and why they got no draft, come with the card or in its place.
         let is_in_wait = wait.zip(place.round).is_some_and(|(wait, round)| wait.words.contains(&round));
         let is_told = match fact {
-            Fact::Proposed { proposal, .. } => {
-                return Some((Parcel::Card(proposal.id), *seq, place.audience.clone()));
-            }
             Fact::Unattended => {
                 let id = conversation.filter(|id| self.room.draft_in(id).is_none())?;
                 return Some((Parcel::Waiting, wait?.last(), self.room.audience(id, false)));

@@ -80,7 +80,7 @@ impl Decision<'_> {
                 (Status::Sending, Parcel::Outcome { .. }) => Report::Later,
                 (Status::Sending, _) => Report::Unconfirmed,
                 (Status::Queued, Parcel::Reply { .. }) if is_stale => Report::Held,
-                (Status::Queued, Parcel::Plain) if is_stale => Report::Dropped,
+                (Status::Queued, Parcel::Plain | Parcel::Receipt(_)) if is_stale => Report::Dropped,
                 _ => continue,
             };
             self.report(delivery.id, report);

@@ -7,6 +7,7 @@ mod commands;
 mod desk;
 mod floods;
 mod guests;
+mod job_bot;
 mod limits;
 mod live_settings;
 mod outbox;

@@ -84,7 +84,7 @@ impl World {
         while let Some(delivery) = self.dispatch(chat) {
             let text = self.log.iter().find(|it| it.seq == delivery.order.event).map_or("", Event::text);
             lines.push(match &delivery.order.parcel {
-                Parcel::Message | Parcel::Plain | Parcel::Reply { .. } => text.into(),
+                Parcel::Message | Parcel::Plain | Parcel::Receipt(_) | Parcel::Reply { .. } => text.into(),
                 Parcel::Card(id) => format!("card {id}: {text}"),
                 Parcel::Outcome { approval, ruling, .. } => {
                     format!("card {approval} is {:?}", ruling.verdict)

@@ -13,14 +13,13 @@ impl Pen<'_> {
     pub(super) fn card(&self, proposed: Seq) -> Option<Vec<Part>> {
         let card = self.room.card(proposed, self.records)?;
         let hint = match card.kind {
-            ApprovalKind::Guest => phrase!("card-days-hint", id = card.id),
-            ApprovalKind::Draft | ApprovalKind::Answer => phrase!("card-edit-hint", id = card.id),
-            ApprovalKind::Setting => phrase!("card-setting-hint", id = card.id),
-            _ => room_core::Phrase::NOTHING,
+            ApprovalKind::Guest => Some(phrase!("card-days-hint", id = card.id)),
+            ApprovalKind::Setting => Some(phrase!("card-setting-hint", id = card.id)),
+            kind => kind.is_editable().then(|| phrase!("card-edit-hint", id = card.id)),
         };
-        let mut parts = in_parts(
-            self.title(&card).plain("\n").then(self.body(&card)).plain("\n").markdown(&self.say(hint)),
-        );
+        let text = self.title(&card).plain("\n").then(self.body(&card));
+        let mut parts =
+            in_parts(hint.into_iter().fold(text, |text, it| text.plain("\n").markdown(&self.say(it))));
         if let Some(Part::Text(_, buttons)) = parts.last_mut() {
             *buttons = button::under(&card, self.room.settings().language);
         }

@@ -3,6 +3,7 @@
 
 mod card;
 
+use room_core::access::Audience;
 use room_core::api::Records;
 use room_core::chat::Form;
 use room_core::desk::Handling;
@@ -81,7 +82,7 @@ impl Pen<'_> {
             Parcel::Reply { is_literal: true, .. } => {
                 event.map(|event| with_files(Text::default().plain(event.text()), &event.files))
             }
-            Parcel::Reply { .. } | Parcel::Plain => {
+            Parcel::Reply { .. } | Parcel::Plain | Parcel::Receipt(_) => {
                 event.map(|event| with_files(Text::default().markdown(event.text()), &event.files))
             }
             Parcel::Card(_) => self.card(order.event),
@@ -91,7 +92,10 @@ impl Pen<'_> {
             Parcel::Waiting => conversation.and_then(|id| self.waiting(id)).map(in_parts),
             Parcel::History => conversation.map(|id| in_parts(self.history(id, history))),
             Parcel::Gap => {
-                let is_desk = order.audience.as_ref().is_some_and(|it| !it.is_shared());
+                let is_desk = order
+                    .audience
+                    .as_ref()
+                    .is_some_and(|it| !(it.is_shared() || it.is_personal() || *it == Audience::team()));
                 Some(in_parts(Text::default().italic(&self.say(if is_desk {
                     phrase!("gap-desk")
                 } else {
@@ -100,7 +104,7 @@ impl Pen<'_> {
             }
         };
         let turn = match (&order.parcel, event.map(|event| &event.fact)) {
-            (Parcel::Message, Some(Fact::Replied { turn, .. })) => Some(*turn),
+            (Parcel::Message, Some(Fact::Replied { turn, .. } | Fact::Told { turn, .. })) => Some(*turn),
             _ => None,
         };
         Drawn { parts: parts.unwrap_or_default(), turn }
@@ -142,6 +146,9 @@ impl Pen<'_> {
                 if *role == Role::Guest { start.plain(event.text()) } else { start.markdown(event.text()) }
             }
             Fact::Replied { agent, .. } => about(note).then(speaker(agent)).markdown(event.text()),
+            Fact::Told { job, agent, .. } => {
+                about(Some(phrase!("label-job", id = *job))).then(speaker(agent)).markdown(event.text())
+            }
             Fact::Answered { by, .. } => {
                 about(Some(phrase!("label-sent"))).then(speaker(by)).markdown(event.text())
             }

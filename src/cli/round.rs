@@ -1,0 +1,82 @@
+//! Follows what a message or a command has begun.
+
+use std::io::{self, IsTerminal};
+use std::ops::ControlFlow;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use room_core::api::{Event, Frame, Kind, Signal, TurnState};
+use room_core::approval::ApprovalKind;
+use room_core::chat::COMMANDS;
+use room_core::turn::Outcome;
+use room_core::{NoticeKind, Seq};
+use room_tui::{Client, ClientError, Transcript};
+
+use super::Output;
+use super::connect::follow;
+
+/// Whom a message calls is stored together with it, so these show whether there is a round to wait for.
+pub async fn opening(client: &Client, round: Seq) -> Result<Vec<Event>, ClientError> {
+    let mut events = client.events(None, None, round.previous()).await?;
+    events.retain(|event| event.round == Some(round));
+    Ok(events)
+}
+
+/// Whether a round that opens with this event has an end to wait for. Shipping has no event but its command.
+pub fn goes_on(event: &Event) -> bool {
+    let typed = event.text.as_deref().unwrap_or_default().trim().trim_start_matches('/').to_lowercase();
+    let mut names =
+        COMMANDS.iter().filter(|it| it.name == "ship").flat_map(|it| it.aliases.split(' ').chain([it.name]));
+    match event.kind {
+        Kind::Command { .. } => names.any(|name| name == typed),
+        _ => matches!(event.kind, Kind::Turn { .. }),
+    }
+}
+
+pub struct Round {
+    seq: Seq,
+    output: Output,
+    transcript: Transcript,
+    /// Whether a turn failed, an agent that the message itself called was refused or stopped, or nothing was shipped.
+    went_wrong: bool,
+}
+
+impl Round {
+    pub fn new(seq: Seq, output: Output) -> Self {
+        Self { seq, output, transcript: Transcript::default(), went_wrong: false }
+    }
+
+    pub fn status(&self) -> ExitCode {
+        if self.went_wrong { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+    }
+
+    pub async fn follow(&mut self) -> Result<()> {
+        follow(self.seq.previous(), |frame| self.show(frame)).await
+    }
+
+    pub fn show(&mut self, frame: Frame) -> Result<ControlFlow<()>> {
+        let kind = match &frame {
+            Frame::Signal(Signal::Delta { round, .. })
+                if *round == self.seq && io::stdout().is_terminal() =>
+            {
+                None
+            }
+            Frame::Event(event) if event.round == Some(self.seq) => {
+                self.went_wrong |= match event.kind {
+                    Kind::Turn { state: TurnState::Ended(Outcome::Refused | Outcome::Stopped), .. } => {
+                        event.parent == event.round
+                    }
+                    Kind::Turn { state: TurnState::Ended(Outcome::Failed), .. }
+                    | Kind::Notice { kind: NoticeKind::Failure }
+                    | Kind::Approval { kind: ApprovalKind::Ship, .. } => true,
+                    _ => false,
+                };
+                self.output.record(event)?;
+                Some(&event.kind)
+            }
+            _ => return Ok(ControlFlow::Continue(())),
+        };
+        self.output.prose(&self.transcript.take(&frame))?;
+        Ok(if kind == Some(&Kind::RoundEnded) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+    }
+}
