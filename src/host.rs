@@ -7,7 +7,7 @@ use std::net::SocketAddr;
 use room_core::access::CredentialKind;
 use room_core::port::Failure;
 use room_core::settings::Strangers;
-use room_core::{ParticipantId, Role};
+use room_core::{ParticipantId, Role, Settings};
 use room_runtime::RoomHandle;
 use room_tui::harmless;
 use room_web::Server;
@@ -78,6 +78,10 @@ async fn tell_of_logins(room: &RoomHandle) -> Infallible {
     std::future::pending().await
 }
 
+pub(crate) fn uses_jobs(Settings { build, .. }: &Settings) -> bool {
+    build.private || build.setup.is_some() || build.check.is_some()
+}
+
 fn banner(room: &RoomHandle, folder: &Folder, link: &str, address: SocketAddr, has_bot: bool) -> String {
     let settings = room.read(|room| room.settings().clone());
     let mut text = format!("{} is running. Sign in:\n\n  {link}\n\n", harmless(&settings.name));
@@ -89,6 +93,18 @@ fn banner(room: &RoomHandle, folder: &Folder, link: &str, address: SocketAddr, h
             None => agent.role.clone(),
         };
         text += &format!("  @{:width$}  {}\n", &**id, harmless(&state));
+    }
+    if uses_jobs(&settings) {
+        text += &match room_git::working_tree(folder.path()) {
+            Some(_) => format!(
+                "\nTo start a coding job, run `room build \"PROMPT\"`, or write /build PROMPT in a conversation.\n\
+                 Its work lands on the branch {}.\n",
+                harmless(&settings.build.branch)
+            ),
+            None => "\nCoding jobs cannot run: this folder is not in a git repository. Run `git init` and make a first\n\
+                     commit, or start the room in a clone.\n"
+                .into(),
+        };
     }
     if has_bot {
         text += "\nThe Telegram bot is starting. `room open --telegram` links your account to it.\n";

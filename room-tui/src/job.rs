@@ -9,8 +9,9 @@ use room_core::port::FileChange;
 use crate::harmless;
 use crate::transcript::{describe, word};
 
-/// Of the last column of the table.
-const SUBJECT_CHARS: usize = 72;
+/// Where the table cuts these off.
+const FEATURE_CHARS: usize = 20;
+const TITLE_CHARS: usize = 72;
 
 pub(crate) fn stage(job: &Job) -> String {
     let words = match job.state {
@@ -46,29 +47,34 @@ pub(crate) fn one_line(text: &str) -> String {
     harmless(&text.replace(['\n', '\t'], " "))
 }
 
-/// A heading, and a row for each job.
+/// A heading, and a row for each job. One that never got a title says why.
 pub fn job_table(jobs: &[Job], zone: &TimeZone) -> String {
-    let heading = ["job", "state", "author", "asked", "changes", "title"].map(String::from);
+    let heading = ["job", "state", "author", "asked", "changes", "feature", "title"].map(String::from);
     let rows = jobs.iter().map(|job| {
-        let asked = zone.to_datetime(job.asked).strftime("%F %R").to_string();
-        [job.id.to_string(), job.state.to_string(), job.author.to_string(), asked, size(job), subject(job)]
+        let title = job.title.clone().or_else(|| job.reason.as_ref().map(|reason| format!("({reason})")));
+        [
+            job.id.to_string(),
+            job.state.to_string(),
+            job.author.to_string(),
+            zone.to_datetime(job.asked).strftime("%F %R").to_string(),
+            size(job),
+            cell(job.feature.as_deref(), FEATURE_CHARS),
+            cell(title.as_deref(), TITLE_CHARS),
+        ]
     });
     let rows: Vec<_> = [heading].into_iter().chain(rows).collect();
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let [a, b, c, d, e] = [0, 1, 2, 3, 4].map(width);
-    let line = |[id, state, author, asked, size, subject]: &[String; 6]| {
-        format!("{id:>a$}  {state:b$}  {author:c$}  {asked:d$}  {size:e$}  {subject}").trim_end().to_owned()
-            + "\n"
+    let [a, b, c, d, e, f] = std::array::from_fn(width);
+    let line = |[id, state, author, asked, size, feature, title]: &[String; 7]| {
+        let line = format!("{id:>a$}  {state:b$}  {author:c$}  {asked:d$}  {size:e$}  {feature:f$}  {title}");
+        format!("{}\n", line.trim_end())
     };
     rows.iter().map(line).collect()
 }
 
-/// Its title and feature; or, if it never got that far, why.
-fn subject(job: &Job) -> String {
-    let feature = job.feature.as_ref().filter(|_| job.feature != job.title).map(|it| format!("[{it}]"));
-    let words = job.title.clone().or_else(|| job.reason.as_ref().map(|reason| format!("({reason})")));
-    let whole = one_line(&words.into_iter().chain(feature).collect::<Vec<_>>().join(" "));
-    match whole.char_indices().nth(SUBJECT_CHARS) {
+fn cell(text: Option<&str>, chars: usize) -> String {
+    let whole = one_line(text.unwrap_or_default());
+    match whole.char_indices().nth(chars) {
         Some((end, _)) => format!("{}…", whole[..end].trim_end()),
         None => whole,
     }

@@ -8,7 +8,7 @@ use clap::Args;
 use futures_util::future::join_all;
 use room_core::api::BotStatus;
 use room_core::budget::Tally;
-use room_core::port::{Failure, Prompt};
+use room_core::port::{Failure, Prompt, Survey};
 use room_core::settings::{Answers, Strangers};
 use room_core::turn::explain;
 use room_core::{ParticipantId, Settings};
@@ -17,8 +17,10 @@ use room_tui::harmless;
 use serde_json::json;
 
 use super::Output;
+use super::survey::{setting, survey};
 use crate::Builder;
 use crate::folder::Folder;
+use crate::host::uses_jobs;
 
 const QUESTION: &str = "This is a check that you work. Reply with the one word: ready";
 
@@ -67,6 +69,9 @@ impl Doctor {
             )
         });
         checks.extend(join_all(examined).await);
+        if uses_jobs(settings) {
+            checks.extend(jobs(&builder).await);
+        }
         let has_base = settings.uses_answers() || folder.path().join(&settings.answers.path).exists();
         checks.extend(has_base.then(|| ("answers".into(), answers(&builder))));
         checks.extend(settings.answers.model.as_ref().map(|name| ("model".into(), model(&builder, name))));
@@ -124,6 +129,27 @@ impl Doctor {
         let spent = Tally { replies: 1, millis: start.elapsed().as_millis() as u64, usage: reply.usage };
         Ok(format!("{found}; replied in {spent}"))
     }
+}
+
+async fn jobs(builder: &Builder) -> [(String, Result<String, String>); 3] {
+    let (build, sandbox) = (&builder.settings.build, builder.sandbox());
+    let (survey, sandbox) = tokio::join!(survey(builder), sandbox.probe());
+    let Survey { has_uncommitted, setup, check } = survey.clone().unwrap_or_default();
+    let unseen = if has_uncommitted { "; they do not see the folder's uncommitted changes" } else { "" };
+    let repository = survey.map(|_| format!("jobs land on {}{unseen}", build.branch));
+    let check = match (&build.check, check) {
+        (Some(check), _) => format!("nothing lands unless `{check}` passes"),
+        (None, None) => "none, so work lands unchecked. Set `check` under [build] in room.toml".into(),
+        (None, Some(check)) => {
+            let setup = setup.filter(|_| build.setup.is_none()).map(|it| setting("setup", &it) + "\n");
+            let lines = setup.unwrap_or_default() + &setting("check", &check);
+            format!(
+                "none, so work lands unchecked. For this project, put under [build] in room.toml:\n{lines}"
+            )
+        }
+    };
+    [("repository", repository.map_err(|fault| fault.0)), ("sandbox", sandbox), ("check", Ok(check))]
+        .map(|(name, found)| (name.into(), found))
 }
 
 fn answers(builder: &Builder) -> Result<String, String> {

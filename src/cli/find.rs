@@ -1,5 +1,6 @@
 //! `room search` and `room topics`.
 
+use std::io;
 use std::num::NonZeroUsize;
 
 use anyhow::Result;

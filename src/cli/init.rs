@@ -5,13 +5,18 @@ use std::io::{ErrorKind, Write};
 
 use anyhow::{Result, anyhow, ensure};
 use clap::{Args, ValueEnum};
+use room_core::port::Survey;
 use room_core::settings::Profile;
+use room_tui::harmless;
 use serde_json::json;
 
 use super::Output;
+use super::survey::{setting, survey};
+use crate::Builder;
 use crate::folder::SETTINGS_FILE;
 
 const ANSWERS_FILE: &str = "answers.md";
+const BUILD: &str = include_str!("starters/build.toml");
 
 #[derive(Args)]
 pub struct Init {
@@ -81,7 +86,7 @@ const PORTUGUESE: Texts = Texts {
 };
 
 impl Init {
-    pub fn run(self, output: Output) -> Result<()> {
+    pub async fn run(self, output: Output) -> Result<()> {
         let (profile, texts) = match self.profile {
             Starter::Personal => (Profile::Personal, ENGLISH),
             Starter::Support => (Profile::Support, ENGLISH),
@@ -90,13 +95,15 @@ impl Init {
             Starter::Atendimento => (Profile::Support, PORTUGUESE),
         };
         let is_support = profile == Profile::Support;
-        let text = match self.full {
+        let mut text = match self.full {
             true => {
                 profile.text().replace("language = \"en\"", &format!("language = \"{}\"", texts.language))
             }
             false if is_support => texts.support.into(),
+            false if profile == Profile::Team => texts.short.replace("PROFILE", profile.name()) + BUILD,
             false => texts.short.replace("PROFILE", profile.name()),
         };
+        let advice = if profile == Profile::Team { suggest(&mut text).await? } else { String::new() };
         ensure!(
             create(SETTINGS_FILE, &text)?,
             "{SETTINGS_FILE} exists already. Edit it, or move it away first."
@@ -104,8 +111,31 @@ impl Init {
         let answers = (is_support && create(ANSWERS_FILE, texts.answers)?).then_some(ANSWERS_FILE);
         let files: Vec<&str> = [SETTINGS_FILE].into_iter().chain(answers).collect();
         let next = if is_support { &format!("\n{}", texts.next_for_support) } else { texts.start };
-        Ok(output.line(&json!({ "files": files }), format!("{} {}.{next}", texts.wrote, files.join(", ")))?)
+        Ok(output.line(
+            &json!({ "files": files }),
+            format!("{} {}.{next}{advice}", texts.wrote, files.join(", ")),
+        )?)
     }
+}
+
+/// Puts what the project's files suggest in place of the examples of `setup` and `check`. Gives what to say of it.
+async fn suggest(toml: &mut String) -> Result<String> {
+    let Survey { setup, check, .. } = match survey(&Builder::new(".", toml.parse()?)).await {
+        Ok(survey) => survey,
+        Err(fault) => return Ok(format!("\n\nJobs cannot run yet. {}", harmless(&fault.0))),
+    };
+    let advice = match &check {
+        Some(check) => {
+            format!("Jobs land only if `{check}` passes. If that is not your check, change it under [build].")
+        }
+        None => "Jobs land unchecked until you set `check` under [build].".into(),
+    };
+    for (key, example, command) in [("setup", "npm ci", setup), ("check", "npm test", check)] {
+        if let Some(command) = command {
+            *toml = toml.replace(&format!("# {}", setting(key, example)), &setting(key, &command));
+        }
+    }
+    Ok(format!("\n\n{advice}"))
 }
 
 /// Gives whether the file is new. One that is there is left as it is.

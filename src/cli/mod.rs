@@ -7,6 +7,7 @@ mod find;
 mod init;
 mod jobs;
 mod round;
+mod survey;
 mod talk;
 mod usage;
 mod watch;
@@ -173,7 +174,7 @@ async fn run(command: Command, output: Output) -> Result<ExitCode> {
             host(Builder::load(".", profile.as_deref())?, address, output.json, async |_| Ok(())).await?;
         }
         Command::Open { qr, telegram } => open(qr, telegram, output).await?,
-        Command::Init(init) => init.run(output)?,
+        Command::Init(init) => init.run(output).await?,
         Command::Demo { port } => demo::run(port).await?,
         Command::Send(send) => return send.run(output).await,
         Command::Log(log) => log.run(output).await?,

@@ -67,8 +67,9 @@ impl Round {
                         event.parent == event.round
                     }
                     Kind::Turn { state: TurnState::Ended(Outcome::Failed), .. }
-                    | Kind::Notice { kind: NoticeKind::Failure }
                     | Kind::Approval { kind: ApprovalKind::Ship, .. } => true,
+                    // One with a parent is about a turn, which is judged by how it ended.
+                    Kind::Notice { kind: NoticeKind::Failure } => event.parent.is_none(),
                     _ => false,
                 };
                 self.output.record(event)?;

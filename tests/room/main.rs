@@ -6,6 +6,7 @@ mod crashes;
 mod dashboard;
 mod desk;
 mod inside;
+mod job_cli;
 mod real_clis;
 mod recovery;
 mod shop;

@@ -8,9 +8,11 @@ use room::core::Attachment;
 use room::core::api::{BotStatus, NewMessage};
 use room::core::settings::Agent;
 use room::telegram::api::Api;
-use room_testkit::{Mishap, wait_until};
+use room_testkit::{Mishap, Telegram, wait_until};
 use serde_json::json;
 
+use crate::cli::run;
+use crate::job_cli::{project_in, repository, token};
 use crate::recovery::Watched;
 use crate::shop::{CUSTOMER, OWNER, PNG, Shop};
 
@@ -310,4 +312,43 @@ async fn a_card_says_that_it_leaves_messages_out() {
         shop.customer.say(&format!("word {number};"));
     }
     assert!(shop.telegram.wait_for(OWNER, "word 11;").await.text.contains("… 2 earlier messages\nword 2;"));
+}
+
+#[tokio::test]
+async fn a_job_from_a_group_stays_private_and_a_member_reviews_it_with_a_button() {
+    let (telegram, repo, [ana, bo]) = (Telegram::start().await, repository(), [2, 3]);
+    telegram.lift_rate_limits();
+    let mut project = project_in(&repo, &format!("[telegram]\napi_url = '{}'", telegram.url()));
+    project.environment.insert("ROOM_TELEGRAM_TOKEN".into(), telegram.token().into());
+    project.environment.insert("ROOM_OWNER_TELEGRAM_ID".into(), OWNER.to_string().into());
+    let _room = project.serve().await;
+    telegram.user(OWNER, "Olga").say("/start");
+    telegram.user(OWNER, "Olga").within(GROUP, None).say("/bind");
+    telegram.wait_for(GROUP, "general").await;
+    for (name, account) in [("ana", ana), ("bo", bo)] {
+        let (_, link) = run(&token(&project, name).await, &["open", "--telegram"]).await;
+        telegram.user(account, name).say(&format!("/start {}", link.trim().rsplit('=').next().unwrap()));
+        telegram.wait_for(account, "starts a coding job").await;
+    }
+
+    // Long enough for a preview.
+    let script = "echo Hush.; sleep 2; echo a > a_b.txt; echo 'TITLE: Begin *the* list'";
+    telegram.user(ana, "ana").within(GROUP, None).say(&format!("/build --review run {script}"));
+    let card = telegram.wait_for(bo, "May job 1 of ana land?").await;
+    telegram.wait_for(OWNER, "May job 1 of ana land?").await;
+    telegram.user(bo, "bo").press(&card, "Approve");
+    for chat in [OWNER, ana, bo] {
+        telegram.wait_for(chat, "Job 1 of ana landed").await;
+    }
+    assert!(telegram.calls().iter().all(|(method, _)| method != "sendChatAction"));
+    telegram.user(bo, "bo").within(GROUP, None).say("/why 1");
+    telegram.wait_for(bo, "It wrote a bad word.").await;
+
+    let commit = repo.git(&["rev-parse", "--short=8", "room/main"]);
+    let chats = [("owner", OWNER), ("ana", ana), ("bo", bo), ("group", GROUP)].map(|(name, chat)| {
+        let texts = telegram.sent(chat).into_iter().skip(1).map(|sent| format!("> {}\n", sent.text));
+        format!("# {name}\n{}", texts.collect::<String>().replace(&commit, "COMMIT"))
+    });
+    insta::assert_snapshot!(chats.join("\n"));
+    assert_eq!(telegram.violations(), [""; 0]);
 }
