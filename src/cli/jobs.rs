@@ -49,7 +49,7 @@ impl Build {
         let agent = self.agent.map(|agent| format!("@{agent} ")).unwrap_or_default();
         let round = client.post(&conversation, &format!("/build {flags}{agent}-- {prompt}").into()).await?;
         let watched = match self.wait {
-            true => watch::to_end(round, output, |_| Ok(())).await?,
+            true => watch::to_end(round, round, output, |_| Ok(())).await?,
             false => watch::start(&client, round).await?,
         };
         if output.json {

@@ -8,6 +8,7 @@ use anyhow::Result;
 use room_core::api::{Event, Frame, Kind, Signal, TurnState};
 use room_core::approval::ApprovalKind;
 use room_core::chat::COMMANDS;
+use room_core::job::JobId;
 use room_core::turn::Outcome;
 use room_core::{NoticeKind, Seq};
 use room_tui::{Client, ClientError, Transcript};
@@ -24,13 +25,21 @@ pub async fn opening(client: &Client, round: Seq) -> Result<Vec<Event>, ClientEr
 
 /// Whether a round that opens with this event has an end to wait for. Shipping has no event but its command.
 pub fn goes_on(event: &Event) -> bool {
-    let typed = event.text.as_deref().unwrap_or_default().trim().trim_start_matches('/').to_lowercase();
-    let mut names =
-        COMMANDS.iter().filter(|it| it.name == "ship").flat_map(|it| it.aliases.split(' ').chain([it.name]));
-    match event.kind {
-        Kind::Command { .. } => names.any(|name| name == typed),
-        _ => matches!(event.kind, Kind::Turn { .. }),
-    }
+    matches!(event.kind, Kind::Turn { .. }) || argument_of(event, "ship").is_some()
+}
+
+/// The job that a `/retry` has had checked again. Any other `/retry` begins a job, and is stored as its prompt.
+pub fn rechecked(event: &Event) -> Option<JobId> {
+    argument_of(event, "retry")?.trim_start_matches('#').parse().ok().map(JobId)
+}
+
+/// What follows the name, if the event is this command, in any language.
+fn argument_of<'a>(event: &'a Event, name: &str) -> Option<&'a str> {
+    let text =
+        event.text.as_deref().filter(|_| matches!(event.kind, Kind::Command { .. }))?.strip_prefix('/')?;
+    let (typed, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+    let mut names = COMMANDS.iter().find(|it| it.name == name)?.aliases.split(' ').chain([name]);
+    names.any(|name| name.eq_ignore_ascii_case(typed)).then(|| rest.trim())
 }
 
 pub struct Round {

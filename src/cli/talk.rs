@@ -84,14 +84,18 @@ impl Send {
         for file in events.iter().flat_map(|event| &event.files) {
             file.lost.iter().for_each(|loss| eprintln!("{}: {}", harmless(&file.name), Phrase::from(*loss)));
         }
+        let print = |event: &Event| output.record(event);
         if events.iter().any(|event| matches!(event.kind, Kind::Job { .. })) {
-            let print = |event: &Event| output.record(event);
             let watched = if self.wait {
-                watch::to_end(seq, output, print).await?
+                watch::to_end(seq, seq, output, print).await?
             } else {
                 watch::start(&client, seq).await?
             };
             return Ok(watched.status);
+        }
+        if let Some(id) = events.iter().find_map(round::rechecked).filter(|_| self.wait) {
+            let whole = client.job(id).await?.job.part_of.unwrap_or(id);
+            return Ok(watch::to_end(client.job(whole).await?.job.prompt, seq, output, print).await?.status);
         }
         let mut round = Round::new(seq, output);
         if self.wait && events.iter().any(round::goes_on) {

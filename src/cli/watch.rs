@@ -64,16 +64,18 @@ pub async fn start(client: &Client, round: Seq) -> Result<Watched> {
     Ok(Watched::new(job.id, went_well(job)))
 }
 
-/// Prints the round until it ends, or until a job of it is blocked, which may last for days. `record` gets its events.
+/// Prints the round from the event `first` until it ends, or until a job of it is blocked, which may last for days.
+/// `record` gets its events.
 pub async fn to_end(
     round: Seq,
+    first: Seq,
     output: Output,
     record: impl Fn(&Event) -> io::Result<()>,
 ) -> Result<Watched> {
     let (mut progress, mut last, mut blocked) = (Progress::default(), None, None);
-    // Whoever retries one of the room's own jobs sees neither its prompt nor the end of its round.
+    // Whoever does not see its prompt, as with the room's own jobs, may not see the end of its round either.
     let mut sees_all = false;
-    follow(round.previous(), |frame| {
+    follow(first.previous(), |frame| {
         let is_over = match &frame {
             Frame::Signal(Signal::Delta { round: its, .. }) if *its == round => false,
             Frame::Event(event) if event.round == Some(round) => {
@@ -85,7 +87,9 @@ pub async fn to_end(
                         blocked = Some(now.id);
                         true
                     }
-                    Kind::Job { now } => now.state.is_final() && !sees_all,
+                    Kind::Job { .. } => {
+                        !sees_all && last.as_ref().is_some_and(|job: &Job| job.state.is_final())
+                    }
                     kind => *kind == Kind::RoundEnded,
                 }
             }
@@ -100,6 +104,6 @@ pub async fn to_end(
             "Job {id} will land by itself once the branch passes the check. `room jobs {id}` shows it."
         );
     }
-    let job = last.context("The job is gone.")?;
-    Ok(Watched::new(job.id, blocked.is_none() && went_well(&job)))
+    let job = last.as_ref().map(|job| job.id).or(blocked).context("The job is gone.")?;
+    Ok(Watched::new(job, blocked.is_none() && last.as_ref().is_some_and(went_well)))
 }

@@ -77,27 +77,22 @@ async fn jobs_are_followed_to_their_end_and_listed() {
     let project = project_in(&repo, CHECK);
     let room = project.serve().await;
     assert!(room.banner.contains("room build \"PROMPT\""), "{}", room.banner);
-    insta::assert_snapshot!(
-        transcript(
-            &project,
-            &[
-                &["jobs"],
-                &["build", "--wait", "write good"],
-                &["build", "write bad", "--wait"],
-                &["send", "--wait", "/why 2"],
-                &["send", "--wait", "--in", "jobs-owner", "Where is it?"],
-                &["build", "--wait", "--plan", "Do it all"],
-                &["send", "--wait", "/undo 1"],
-                &["send", "--wait", "/ship"],
-                &["build", "--agent", "codr", "x"],
-                &["build", " "],
-                &["jobs"],
-                &["jobs", "2"],
-                &["jobs", "9"],
-            ]
-        )
-        .await
-    );
+    let commands: &[&[&str]] = &[
+        &["jobs"],
+        &["build", "--wait", "write good"],
+        &["build", "write bad", "--wait"],
+        &["send", "--wait", "/why 2"],
+        &["send", "--wait", "--in", "jobs-owner", "Where is it?"],
+        &["build", "--wait", "--plan", "Do it all"],
+        &["send", "--wait", "/undo 1"],
+        &["send", "--wait", "/ship"],
+        &["build", "--agent", "codr", "x"],
+        &["build", " "],
+        &["jobs"],
+        &["jobs", "2"],
+        &["jobs", "9"],
+    ];
+    insta::assert_snapshot!(transcript(&project, commands).await);
     assert_eq!(run(&project, &["send", "--wait", "/retry 2"]).await.0, 1);
     assert_eq!(run(&project, &["build"]).await.0, 2);
 }
@@ -192,13 +187,15 @@ async fn a_wait_says_who_must_decide_and_a_member_can() {
 #[tokio::test]
 async fn a_wait_ends_when_the_branch_blocks_the_job() {
     let repo = repository();
-    repo.write("first.txt", "bad\n");
-    repo.commit("Break it");
-    let project = project_in(&repo, CHECK);
+    let project = project_in(&repo, &format!("check = 'test -e {}'", repo.path().join("mended").display()));
     let _room = project.serve().await;
-    let (status, said) = run(&project, &["build", "--wait", "write a"]).await;
-    assert!(status == 1 && said.contains("Job 1 will land by itself"), "{said}");
-    assert_eq!(jobs(&project).await[0].state, Stage::Blocked);
+    for args in [["build", "--wait", "write a"], ["send", "--wait", "/retry 1"]] {
+        let (status, said) = run(&project, &args).await;
+        assert!(status == 1 && said.contains("Job 1 will land by itself"), "{said}");
+    }
+    repo.write("mended", "");
+    let (status, said) = run(&project, &["send", "--wait", "/retry 1"]).await;
+    assert!(status == 0 && said.contains("Job 1 of owner landed"), "{said}");
 }
 
 #[tokio::test]

@@ -341,6 +341,7 @@ async fn a_job_from_a_group_stays_private_and_a_member_reviews_it_with_a_button(
         telegram.wait_for(chat, "Job 1 of ana landed").await;
     }
     assert!(telegram.calls().iter().all(|(method, _)| method != "sendChatAction"));
+    telegram.user(bo, "bo").say("/jobs 1");
     telegram.user(bo, "bo").within(GROUP, None).say("/why 1");
     telegram.wait_for(bo, "It wrote a bad word.").await;
 

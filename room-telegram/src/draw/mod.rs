@@ -10,7 +10,9 @@ use room_core::desk::Handling;
 use room_core::outbox::{Delivery, Parcel};
 use room_core::port::Query;
 use room_core::turn::Turn;
-use room_core::{Attachment, ConversationId, Event, Fact, Phrase, Role, Room, Seq, Shelf, api, phrase};
+use room_core::{
+    Attachment, ConversationId, Event, Fact, NoticeKind, Phrase, Role, Room, Seq, Shelf, api, phrase,
+};
 use room_runtime::{Courier, Error};
 
 use crate::api::{Button, FileKind};
@@ -81,6 +83,11 @@ impl Pen<'_> {
             Parcel::Message => event.map(|event| with_files(self.message(event), &event.files)),
             Parcel::Reply { is_literal: true, .. } => {
                 event.map(|event| with_files(Text::default().plain(event.text()), &event.files))
+            }
+            Parcel::Plain | Parcel::Receipt(_)
+                if let Some(event) = event.filter(|it| it.fact == Fact::Noticed(NoticeKind::Info)) =>
+            {
+                Some(in_parts(Text::default().escaped_markdown(event.text())))
             }
             Parcel::Reply { .. } | Parcel::Plain | Parcel::Receipt(_) => {
                 event.map(|event| with_files(Text::default().markdown(event.text()), &event.files))
@@ -163,6 +170,7 @@ impl Pen<'_> {
             Fact::Ended { agent, .. } => {
                 about(None).plain(&self.say(phrase!("nothing-to-add", agent = agent)))
             }
+            Fact::Noticed(NoticeKind::Job) => about(None).escaped_markdown(event.text()),
             _ => about(None).markdown(event.text()),
         };
         let lost = event.files.iter().filter(|file| file.lost.is_some());

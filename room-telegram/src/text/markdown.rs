@@ -17,17 +17,20 @@ const LONGEST_LANGUAGE: usize = 32;
 /// Emphasis inside more than this is left alone, which keeps a wall of asterisks cheap.
 const DEEPEST_EMPHASIS: usize = 4;
 
-/// Whether links' targets are spelled out.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Targets {
-    Hidden,
-    Shown,
+pub enum Reading {
+    Usual,
+    /// Links' targets are spelled out.
+    WithUrls,
+    /// A backslash before a mark is meant as an escape, and is cut.
+    Escaped,
 }
 
-pub fn read(source: &str, targets: Targets) -> Text {
+pub fn read(source: &str, reading: Reading) -> Text {
     let options = Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TABLES;
     let events = Parser::new_ext(source, options).into_offset_iter();
-    let mut reader = Reader { source, events, targets, rewrite: Rewrite::default(), emphases: 0, quotes: 0 };
+    let mut reader =
+        Reader { source, events, reading, rewrite: Rewrite::default(), emphases: 0, quotes: 0, text_end: 0 };
     while let Some((event, range)) = reader.events.next() {
         reader.block(event, range);
     }
@@ -37,11 +40,13 @@ pub fn read(source: &str, targets: Targets) -> Text {
 struct Reader<'a> {
     source: &'a str,
     events: OffsetIter<'a>,
-    targets: Targets,
+    reading: Reading,
     rewrite: Rewrite,
     /// How many of each are open.
     emphases: usize,
     quotes: usize,
+    /// Where the last piece of text ended. An escape lies between two.
+    text_end: usize,
 }
 
 impl<'a> Reader<'a> {
@@ -80,6 +85,12 @@ impl<'a> Reader<'a> {
             Event::Start(Tag::Strikethrough) => self.emphasis(range, 2, Style::Strike),
             Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough) => self.emphases -= 1,
             Event::Code(_) => self.code(range, code_style),
+            Event::Text(_) if self.reading == Reading::Escaped => {
+                if self.source.get(self.text_end..range.start).is_some_and(|gap| gap.ends_with('\\')) {
+                    self.rewrite.cut(range.start - 1..range.start);
+                }
+                self.text_end = range.end;
+            }
             _ => {}
         }
     }
@@ -183,7 +194,7 @@ impl<'a> Reader<'a> {
             let style = address.is_none().then(|| Style::Link(url.clone()));
             self.rewrite.unwrap(start..range.end, inner.clone(), style);
 
-            let spelled = address.or((self.targets == Targets::Shown).then_some(url.as_str()));
+            let spelled = address.or((self.reading == Reading::WithUrls).then_some(url.as_str()));
             if let Some(spelled) = spelled.filter(|it| *it != words && it.strip_suffix('/') != Some(words)) {
                 self.rewrite.insert(inner.end, aside(spelled));
             }

@@ -9,7 +9,7 @@ use std::ops::Range;
 use reqwest::Url;
 use teloxide_core::types::{MessageEntity, MessageEntityKind};
 
-use markdown::Targets;
+use markdown::Reading;
 
 /// A string with styles. It may be of any length: [`Text::split`] makes messages of it.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -62,12 +62,17 @@ impl Text {
 
     /// Turns clear markup into styles, and leaves everything else as it was typed.
     pub fn markdown(self, source: &str) -> Self {
-        self.then(markdown::read(source, Targets::Hidden))
+        self.then(markdown::read(source, Reading::Usual))
     }
 
     /// Like [`Text::markdown`], with every link's target spelled out, for a person who must approve it.
     pub fn markdown_with_urls(self, source: &str) -> Self {
-        self.then(markdown::read(source, Targets::Shown))
+        self.then(markdown::read(source, Reading::WithUrls))
+    }
+
+    /// Like [`Text::markdown`], for the room's own words, in which it has escaped what it quotes.
+    pub fn escaped_markdown(self, source: &str) -> Self {
+        self.then(markdown::read(source, Reading::Escaped))
     }
 
     pub fn then(mut self, next: Text) -> Self {
