@@ -129,7 +129,8 @@ pub(crate) fn word(value: impl serde::Serialize) -> String {
 pub(crate) fn describe(event: &Event) -> String {
     let text = event.text.as_deref().unwrap_or_default().trim_end();
     let text = match event.kind {
-        Kind::Notice { .. } | Kind::Approval { kind: ApprovalKind::Review | ApprovalKind::Ship, .. } => {
+        Kind::Notice { kind: NoticeKind::Job | NoticeKind::Info }
+        | Kind::Approval { kind: ApprovalKind::Review | ApprovalKind::Ship, .. } => {
             harmless(&unescaped(text))
         }
         _ => harmless(text) + &files(event),
