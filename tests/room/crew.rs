@@ -19,9 +19,10 @@ export prompt
 sh -ec "$(printf '%s\n' "$prompt" | sed -n "s/^> $mark: //p" | tail -n 1)""#;
 
 pub struct Crew {
+    /// First, so that it is killed before its folder goes.
+    pub room: Serving,
     pub repo: Repo,
     pub project: Project,
-    pub room: Serving,
     url: String,
     tokens: BTreeMap<String, String>,
     http: reqwest::Client,

@@ -33,7 +33,7 @@ async fn a_job_lands_with_its_credit_and_story_and_is_undone() {
     assert!(crew.job(1).await.diff.contains("+one"));
     assert!(crew.heard("ana").await.contains("jobs do not see them"));
     assert!(crew.heard("bob").await.contains("The host's folder is on another branch"));
-    assert_eq!(crew.repo.git(&["status", "--short"]), " M list.txt\n?? room.toml");
+    assert_eq!(crew.repo.git(&["status", "--short"]), " M list.txt");
 
     crew.say("ana", "/undo 1").await;
     crew.expect("landed landed").await;
