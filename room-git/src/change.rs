@@ -48,22 +48,14 @@ impl Host {
     }
 
     /// The attributes are the base's, so that a change cannot hide itself as binary.
-    fn diff_tree(&self, change: &Change, format: &[&str]) -> Run {
-        let run = self.git(&[
-            "diff-tree",
-            "-r",
-            "-M",
-            "--no-ext-diff",
-            "--no-textconv",
-            "--ignore-submodules=none",
-        ]);
-        run.args(format)
-            .args([&*change.base.0, &*change.work.0, "--"])
-            .env("GIT_ATTR_SOURCE", &*change.base.0)
+    async fn diff_tree(&self, change: &Change, format: &[&str]) -> Result<Run> {
+        let plain = ["--no-ext-diff", "--no-textconv", "--ignore-submodules=none"];
+        let run = self.git_at(&change.base, &["diff-tree", "-r", "-M"]).await?;
+        Ok(run.args(plain).args(format).args([&*change.base.0, &*change.work.0, "--"]))
     }
 
     pub async fn deltas(&self, change: &Change) -> Result<Vec<Delta>> {
-        let listing = self.diff_tree(change, &["-z", "--raw", "--numstat"]).bytes().await?;
+        let listing = self.diff_tree(change, &["-z", "--raw", "--numstat"]).await?.bytes().await?;
         let mut fields = fields(&listing).peekable();
         let mut deltas = Vec::new();
         while let Some(head) = fields.next_if(|field| field.starts_with(b":")) {
@@ -92,8 +84,12 @@ impl Host {
     pub async fn diff(&self, change: &Change) -> Result<String> {
         let change = self.resolve_change(change).await?;
         // More than is shown, so that a secret across the cut is still found.
-        let patch =
-            self.diff_tree(&change, &["-p"]).keep(Keep::First(DIFF_LIMIT + (64 << 10))).bytes().await?;
+        let patch = self
+            .diff_tree(&change, &["-p"])
+            .await?
+            .keep(Keep::First(DIFF_LIMIT + (64 << 10)))
+            .bytes()
+            .await?;
         let mut text = self.blank(&patch.to_str_lossy(), Some(&change.base)).await?;
         text.truncate(text.floor_char_boundary(DIFF_LIMIT));
         Ok(text)

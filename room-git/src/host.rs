@@ -9,11 +9,12 @@ use room_core::port::{Change, Commit, Fault};
 use room_sandbox::{Program, find_program};
 use tokio::sync::{Mutex, OnceCell};
 
+use crate::attributes::Attributes;
 use crate::run::{Run, cannot, to_the_end};
 use crate::{Options, Result};
 
-/// The first whose `merge-tree` takes attributes from a commit.
-const OLDEST_GIT: (u32, u32) = (2, 43);
+/// The first that merges without a working tree.
+const OLDEST_GIT: (u32, u32) = (2, 38);
 
 /// A hook may be a file that a job wrote, and pruning would take objects that checkouts borrow.
 const SETTINGS: [&str; 9] = [
@@ -63,6 +64,7 @@ pub struct Host {
     pub moving: Mutex<Option<String>>,
     /// Held while the remote's refs are written.
     pub fetching: Mutex<()>,
+    pub attributes: Attributes,
     pub has_sandbox: OnceCell<()>,
     /// Every secret seen so far: a checkout may still hold one that the host has since changed.
     pub secrets: std::sync::Mutex<BTreeSet<String>>,
@@ -101,6 +103,7 @@ impl Host {
             object_format: format.to_str_lossy().into(),
             moving: Mutex::new(options.base.clone()),
             fetching: Mutex::default(),
+            attributes: Attributes::default(),
             has_sandbox: OnceCell::new(),
             secrets: Default::default(),
             options,

@@ -3,6 +3,7 @@
 //! Git runs in two ways. In the host's repository it has the host's configuration, without hooks. On a checkout it
 //! has a git folder that only the room can write, and it is confined.
 
+mod attributes;
 mod branch;
 mod change;
 mod copies;

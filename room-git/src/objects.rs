@@ -1,6 +1,7 @@
 //! Reading and writing blobs, trees and commits, with no index or working tree.
 
 use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use bstr::{BString, ByteSlice};
 use room_core::port::Commit;
@@ -14,7 +15,7 @@ pub const GITLINK: &str = "160000";
 const TREE: &str = "040000";
 
 /// What a tree holds at a path.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Entry {
     pub mode: String,
     pub id: String,
@@ -51,6 +52,10 @@ pub fn listed(line: &[u8]) -> Option<([String; 3], BString)> {
     Some((words.try_into().ok()?, path.into()))
 }
 
+fn entries<'a>(lines: impl Iterator<Item = &'a [u8]>) -> Entries {
+    lines.filter_map(listed).map(|([mode, _, id], path)| (path, Entry { mode, id })).collect()
+}
+
 pub fn file_name(path: &[u8]) -> &[u8] {
     path.rsplit_once_str("/").map_or(path, |(_, name)| name)
 }
@@ -60,12 +65,24 @@ pub fn folder_of(path: &[u8]) -> &[u8] {
     &path[..path.len() - file_name(path).len()]
 }
 
+pub fn hash(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
 impl Host {
     /// The output of `ls-tree`.
     pub async fn entries(&self, args: &[&str]) -> Result<Entries> {
-        let listing = self.git(&["ls-tree", "-z"]).args(args).bytes().await?;
-        let lines = fields(&listing).filter_map(listed);
-        Ok(lines.map(|([mode, _, id], path)| (path, Entry { mode, id })).collect())
+        Ok(entries(fields(&self.git(&["ls-tree", "-z"]).args(args).bytes().await?)))
+    }
+
+    /// The files of a whole tree that have certain names.
+    pub async fn entries_named(&self, tree: &str, is_wanted: impl Fn(&[u8]) -> bool) -> Result<Entries> {
+        let listing = self.git(&["ls-tree", "-z", "-r", tree]).bytes().await?;
+        let has_name =
+            |line: &&[u8]| line.split_once_str("\t").is_some_and(|(_, it)| is_wanted(file_name(it)));
+        Ok(entries(fields(&listing).filter(has_name)))
     }
 
     pub async fn blob(&self, id: &str) -> Result<Vec<u8>> {
@@ -143,6 +160,11 @@ impl Host {
         };
         let message = format!("{}\n", message.replace('\0', "").trim_end());
         Ok(Commit(run.input(message).text().await?.into()))
+    }
+
+    /// A commit with the files of `commit`, and another history.
+    pub async fn stand_in(&self, commit: &Commit, parents: &[&Commit]) -> Result<Commit> {
+        self.commit(&format!("{commit}^{{tree}}"), parents, Author::Snapshot, &commit.0).await
     }
 
     async fn has_identity(&self) -> Result<bool> {

@@ -69,7 +69,7 @@ impl Host {
         let parents: Vec<_> = [commit].into_iter().chain(&squashed).chain(&rewritten).collect();
         let stand_in = match parents.len() {
             1 => commit.clone(),
-            _ => self.commit(&format!("{commit}^{{tree}}"), &parents, Author::Snapshot, name).await?,
+            _ => self.stand_in(commit, &parents).await?,
         };
         if let Some(tree) = self.merge_cleanly(tip, &stand_in).await? {
             let message = format!("Merge {name} into {}", self.options.branch);
@@ -90,9 +90,8 @@ impl Host {
 
     /// The merged tree, unless there is a conflict.
     async fn merge_cleanly(&self, ours: &Commit, theirs: &Commit) -> Result<Option<String>> {
-        let merge =
-            self.git(&["merge-tree", "--write-tree", "--allow-unrelated-histories", &ours.0, &theirs.0]);
-        merge.env("GIT_ATTR_SOURCE", &*ours.0).answer().await
+        let merge = self.git_at(ours, &["merge-tree", "--write-tree", "--allow-unrelated-histories"]).await?;
+        merge.args([&*ours.0, &theirs.0]).answer().await
     }
 
     /// The commits of `to` that `from` lacks, newest first, with their trees.

@@ -1,11 +1,15 @@
 //! Changelogs, where two entries at one place are both wanted.
 
+use std::io::Write;
+
 use bstr::ByteSlice;
+use tempfile::NamedTempFile;
 
 use super::conflict::Conflict;
 use crate::Result;
 use crate::host::Host;
 use crate::objects::{Entry, file_name};
+use crate::run::cannot;
 
 const NAMES: [&str; 8] =
     ["changelog", "changes", "history", "news", "releasenotes", "releases", "authors", "contributors"];
@@ -27,9 +31,15 @@ pub async fn unite(host: &Host, conflict: &Conflict) -> Result<Option<Entry>> {
     if !is_changelog(&conflict.path) || !conflict.is_in_text() {
         return Ok(None);
     }
-    let merge =
-        host.git(&["merge-file", "--stdout", "--diff3", "--object-id", &format!("--marker-size={MARKER}")]);
-    let merged = merge.args([&ours.id, &base.id, &theirs.id]).output().await?;
+    let sides = host.blobs(&[&ours.id, &base.id, &theirs.id]).await?;
+    let write = |side: &Vec<u8>| {
+        let mut file = NamedTempFile::new_in(&host.options.data)?;
+        file.write_all(side).map(|()| file)
+    };
+    let files: Vec<_> =
+        sides.iter().map(write).collect::<Result<_, _>>().map_err(cannot("merge a changelog"))?;
+    let merge = host.git(&["merge-file", "--stdout", "--diff3", &format!("--marker-size={MARKER}")]);
+    let merged = merge.args(files.iter().map(NamedTempFile::path)).output().await?;
     // The exit code counts the conflicts.
     let (Some(0..=127), Some(text)) = (merged.code, without_markers(&merged.stdout)) else { return Ok(None) };
     let mode = if ours.mode == base.mode { &theirs.mode } else { &ours.mode };

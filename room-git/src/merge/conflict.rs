@@ -26,8 +26,14 @@ pub struct Conflict {
 
 /// The merged tree, and what is unsettled in it.
 pub async fn merge_trees(host: &Host, onto: &Commit, change: &Change) -> Result<(String, Vec<Conflict>)> {
-    let merge = host.git(&["merge-tree", "--write-tree", "-z", "--merge-base", &change.base.0]);
-    let output = merge.args([&*onto.0, &change.work.0]).env("GIT_ATTR_SOURCE", &*onto.0).output().await?;
+    // Git finds the merge base by itself, so both sides are made children of the change's.
+    let base = [&change.base];
+    let (ours, theirs, merge) = tokio::try_join!(
+        host.stand_in(onto, &base),
+        host.stand_in(&change.work, &base),
+        host.git_at(onto, &["merge-tree", "--write-tree", "-z"]),
+    )?;
+    let output = merge.args([&*ours.0, &theirs.0]).output().await?;
     let mut fields = fields(&output.stdout);
     let (Some(0 | 1), Some(tree)) = (output.code, fields.next()) else { return Err(output.fault()) };
 
@@ -47,7 +53,7 @@ pub async fn merge_trees(host: &Host, onto: &Commit, change: &Change) -> Result<
         if !kind.starts_with("CONFLICT") {
             continue;
         }
-        let words = words.replace(&*onto.0, "ours").replace(&*change.work.0, "theirs");
+        let words = words.replace(&*ours.0, "ours").replace(&*theirs.0, "theirs");
         // Some conflicts, such as a folder that was split in two, belong to no file.
         if let Some(first) = paths.first().filter(|_| !paths.iter().any(|path| conflicts.contains_key(path)))
         {

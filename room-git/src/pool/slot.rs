@@ -1,7 +1,6 @@
 //! One checkout's folder: `tree/` and `cache/` are the job's, and `git/` and `state.json` are the room's alone.
 
 use std::fs::{self, File};
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -14,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::snapshot::Work;
 use crate::Result;
 use crate::host::Host;
+use crate::objects::hash;
 use crate::run::{Run, blocking, cannot};
 
 /// A check never runs where an agent has been, so nothing that one left can make it pass.
@@ -52,12 +52,6 @@ pub struct Slot {
 
 fn read_state(folder: &Path) -> Option<State> {
     serde_json::from_slice(&fs::read(folder.join("state.json")).ok()?).ok()
-}
-
-pub fn hash(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
 }
 
 /// An ignore pattern for exactly this path.

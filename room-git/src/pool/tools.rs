@@ -9,12 +9,12 @@ use bstr::{BString, ByteSlice};
 use room_core::port::{Checked, Commit};
 use room_sandbox::{Cell, Environment, Program, find_program};
 
-use super::slot::{Purpose, Slot, hash};
+use super::slot::{Purpose, Slot};
 use super::{Lease, Pool};
 use crate::copies::is_built;
 use crate::host::Host;
 use crate::merge::SIZE_LIMIT;
-use crate::objects::{Entries, Entry, folder_of};
+use crate::objects::{Entries, Entry, folder_of, hash};
 use crate::project::Lock;
 use crate::run::{Keep, Run, blocking, cannot, fields};
 use crate::{Result, project};

@@ -81,6 +81,19 @@ async fn drivers_are_those_of_the_tip_and_not_of_the_job() {
 }
 
 #[tokio::test]
+async fn neither_the_hosts_attributes_nor_the_projects_scripts_decide_a_merge() {
+    let rig = Rig::new(&[("deep/list", "0\n"), ("code", "0\n"), ("driven", "0\n"), ("driver", "touch ran")]);
+    rig.land("echo 'list merge=union' > deep/.gitattributes; echo 'driven merge=own' > .gitattributes").await;
+    rig.host("git config merge.own.driver 'sh driver'; echo 'code merge=union' > .gitattributes; git add .");
+    let merged =
+        rig.race("echo a | tee -a deep/list code driven", "echo b | tee -a deep/list code driven").await;
+    assert_eq!(rig.show(&merged.commit, "deep/list"), "0\na\nb");
+    assert_eq!(merged.conflicts, ["code", "driven"]);
+    assert_eq!(rig.show(&merged.commit, "driven.theirs.room-conflict"), "0\nb");
+    assert_eq!(rig.host("git status --porcelain"), "A  .gitattributes");
+}
+
+#[tokio::test]
 async fn only_what_a_change_adds_is_a_hazard() {
     let rig = Rig::new(&[("guide", "<<<<<<< HEAD\n1\n2\n3\n4\n>>>>>>> side\n")]);
     for (script, hazards) in [

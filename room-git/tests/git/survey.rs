@@ -30,8 +30,8 @@ async fn git_that_is_missing_or_old_or_out_of_space_is_explained() {
         options.sandbox.environment.insert("PATH".into(), options.folder.clone().into());
     });
     assert!(refusal(&rig).await.contains("not installed"));
-    rig.host("printf '#!/bin/sh\\necho git version 2.39.5\\n' > git; chmod +x git");
-    assert!(refusal(&rig).await.contains("2.43 or later, and this is 2.39.5"));
+    rig.host("printf '#!/bin/sh\\necho git version 2.37.1\\n' > git; chmod +x git");
+    assert!(refusal(&rig).await.contains("2.38 or later, and this is 2.37.1"));
     rig.host("printf '#!/bin/sh\\necho fatal: No space left on device >&2; exit 128\\n' > git");
     assert!(refusal(&rig).await.starts_with("The disk is full."));
 }
