@@ -3,7 +3,8 @@
 import { attach, hasFiles, takeFiles } from "./attachments.js";
 import { follow, snippet } from "./chat.js";
 import { takesKey } from "./completion.js";
-import { chosen, element, onClick, page, warn } from "./dom.js";
+import { chosen, draftKey, element, onClick, page, warn } from "./dom.js";
+import { begin } from "./jobs.js";
 import { send, unsent } from "./sending.js";
 import "./view.js";
 
@@ -11,7 +12,7 @@ const form = element("#composer", HTMLFormElement);
 const field = element("#text", HTMLTextAreaElement);
 const button = element("#send", HTMLButtonElement);
 const replying = element("#replying", HTMLElement);
-const DRAFT = `draft ${page.you} ${page.conversation}`;
+const DRAFT = draftKey(page.conversation);
 const WORDING = {
   note: { prompt: field.placeholder, action: button.textContent },
   reply: { prompt: "Your reply", action: `Send to ${page.customer}` },
@@ -113,6 +114,7 @@ onClick("send", (text) => {
   send({ text });
   field.focus();
 });
+onClick("begin", (text) => write(begin(text, field.value)));
 element("#opening", HTMLFormElement).addEventListener("submit", (event) => {
   event.preventDefault();
   element("#opening", HTMLElement).hidePopover();

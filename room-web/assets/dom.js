@@ -71,3 +71,6 @@ export const page = {
  * @param {"topic" | "at"} name
  */
 export const chosen = (name) => Number(new URLSearchParams(location.search).get(name)) || undefined;
+
+/** Where what was typed in a conversation is kept between pages. */
+export const draftKey = (/** @type {string} */ conversation) => `draft ${you} ${conversation}`;

@@ -9,9 +9,8 @@ const watchers = [];
 /** How each part read when it came, so that the same again replaces nothing. */
 const sources = new WeakMap([...document.querySelectorAll("[data-part]")].map((it) => [it, it.outerHTML]));
 
-const PURPOSES = "href data-insert data-send data-reply data-move data-rename data-merge popovertarget".split(
-  " ",
-);
+const PURPOSES =
+  "href data-begin data-insert data-send data-reply data-move data-rename data-merge popovertarget".split(" ");
 
 let seq = page.seq;
 

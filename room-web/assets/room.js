@@ -3,6 +3,7 @@
 import { forgetCards } from "./cards.js";
 import { page } from "./dom.js";
 import { onFragment } from "./fragments.js";
+import "./jobs.js";
 import "./search.js";
 import { connect, disconnect } from "./socket.js";
 import "./telegram.js";

@@ -17,7 +17,7 @@ export function connect(failures = 0) {
   disconnect();
   current = new AbortController();
   const { signal } = current;
-  const query = new URLSearchParams(page.conversation && location.search);
+  const query = new URLSearchParams(location.search);
   query.set("seq", String(resumePoint()));
   query.set("cards", String(openCards()));
   const socket = new WebSocket(`ws://${location.host}${page.path}/live?${query}`);

@@ -6,10 +6,10 @@ use maud::{Markup, html};
 use room_core::access::Audiences;
 use room_core::api::{Approval, Event, Kind, Records};
 use room_core::approval::{self, ApprovalId, ApprovalKind, Ruling, Verdict};
-use room_core::{ConversationId, Room, phrase};
+use room_core::{ConversationId, Refusal, Room, phrase};
 use room_runtime::{Error, Seat};
 
-use super::{Screen, attachments, case, chat, markdown, time};
+use super::{Screen, attachments, case, chat, jobs, markdown, time};
 
 /// A page holds the oldest, and gets the next as those are decided.
 pub const MAX_CARDS: usize = 100;
@@ -24,9 +24,7 @@ pub struct Changes {
 
 /// In a customer's conversation there are only that customer's.
 pub async fn changes(seat: &Seat, screen: &Screen, held: &BTreeSet<ApprovalId>) -> Result<Changes, Error> {
-    let (role, audiences) = seat
-        .room()
-        .read(|room| Ok::<_, Error>((room.role(seat.person())?, room.audiences(seat.person())?)))?;
+    let audiences = seat.room().read(|room| room.audiences(seat.person()))?;
     let look = |room: &Room, records: &Records| {
         let only = screen.conversation().filter(|id| room.customer(id).is_some());
         let pending = room.pending().filter(|it| {
@@ -37,18 +35,17 @@ pub async fn changes(seat: &Seat, screen: &Screen, held: &BTreeSet<ApprovalId>) 
             pending.enumerate().partition(|(place, it)| *place < MAX_CARDS || held.contains(&it.proposal.id));
         let shown: Vec<_> = shown.into_iter().map(|(_, it)| it).collect();
         let ids: BTreeSet<_> = shown.iter().map(|it| it.proposal.id).collect();
-        let new = shown
-            .iter()
-            .filter(|it| !held.contains(&it.proposal.id))
-            .filter_map(|it| room.card(it.seq, records));
-        let new: Vec<_> = new.map(|it| (role >= room.decider(it.kind), it)).collect();
+        let new = shown.iter().filter(|it| !held.contains(&it.proposal.id)).filter_map(|it| {
+            Some((room.require_decider(seat.person(), &it.proposal).err(), room.card(it.seq, records)?))
+        });
+        let new: Vec<_> = new.collect();
         let ended: Vec<_> = held.difference(&ids).map(|id| ending(room, *id, &audiences)).collect();
         (ids.len() + rest.len(), ids, new, ended)
     };
     let (total, held, new, ended) = seat.view(look).await?;
     let fragments = html! {
         @for it in ended { (it) }
-        @for (may_decide, it) in &new { (card(it, *may_decide)) }
+        @for (refusal, it) in &new { (card(it, refusal.as_ref())) }
     };
     Ok(Changes { held, count: count(total), fragments })
 }
@@ -73,7 +70,11 @@ pub fn title(id: ApprovalId, kind: ApprovalKind) -> String {
         ApprovalKind::Guest => format!("Request {id} to join"),
         ApprovalKind::Answer => format!("Offer {id} for the answer base"),
         ApprovalKind::Setting => format!("Proposal {id} to change a setting"),
-        _ => format!("Request {id}"),
+        ApprovalKind::Job => format!("Request {id} to run a job"),
+        ApprovalKind::Appeal => format!("Appeal {id}"),
+        ApprovalKind::Permission => format!("Request {id} for a permission"),
+        ApprovalKind::Review => format!("Review {id}"),
+        ApprovalKind::Ship => format!("Request {id} to ship"),
     }
 }
 
@@ -113,18 +114,23 @@ fn is_about_a_customer(kind: ApprovalKind) -> bool {
     matches!(kind, ApprovalKind::Draft | ApprovalKind::Answer)
 }
 
-fn card(approval: &Approval, may_decide: bool) -> Markup {
-    let Approval { id, kind, conversation, text, author, at, name, .. } = approval;
+/// `refusal` is why the viewer may not decide it.
+fn card(approval: &Approval, refusal: Option<&Refusal>) -> Markup {
+    let Approval { id, kind, conversation, job, text, author, at, name, .. } = approval;
+    let may_decide = refusal.is_none();
     let editor = |label: &str| {
         let rows = text.lines().map(|line| 1 + line.len() / 50).sum::<usize>().clamp(3, 20);
         html! { textarea rows=(rows) dir="auto" aria-label=(label) readonly[!may_decide] { (text) } }
     };
     let (class, label, edited_label) = match kind {
         ApprovalKind::Draft => ("for-draft", "Approve and send", "Send edited text"),
-        ApprovalKind::Guest => ("for-guest", "Accept", "Accept"),
+        ApprovalKind::Guest => ("for-guest", "Accept", ""),
         ApprovalKind::Answer => ("for-answer", "Add to the base", "Add edited text"),
         ApprovalKind::Setting => ("for-setting", "Change it", "Change it as edited"),
-        _ => ("for-job", "Approve", "Approve"),
+        ApprovalKind::Job | ApprovalKind::Appeal => ("for-job", "Run it", ""),
+        ApprovalKind::Permission => ("for-job", "Allow", ""),
+        ApprovalKind::Review => ("for-job", "Let it land", ""),
+        ApprovalKind::Ship => ("for-job", "Ship them too", ""),
     };
     html! {
         form.card.(class) id={ "card-" (id) } data-card=(id) data-conversation=[conversation] data-at=(at.as_second())
@@ -134,6 +140,7 @@ fn card(approval: &Approval, may_decide: bool) -> Markup {
                 @if let Some(id) = conversation.as_ref().filter(|_| is_about_a_customer(*kind)) {
                     a.asker href={ "/c/" (id) } { (case::customer(id, name.as_deref())) }
                 }
+                @if let Some(job) = job { span.asker { (jobs::link(*job)) } }
                 small.origin { @if let Some(author) = author { span.author { "by " (author) " · " } } (time::since(*at)) }
             }
             @match kind {
@@ -144,26 +151,37 @@ fn card(approval: &Approval, may_decide: bool) -> Markup {
                     }
                     .wording { (editor("The reply")) (sources(approval.sources.as_deref())) }
                 }
-                ApprovalKind::Guest => .text { (markdown::render(text)) },
+                ApprovalKind::Guest | ApprovalKind::Ship => .text { (markdown::render(text)) },
                 ApprovalKind::Setting => .wording { (editor("The setting, and its new value")) },
                 ApprovalKind::Answer => .wording {
                     p.caution { "Any customer may get this. Take out names, addresses and order details first." }
                     (editor("The question, and its answer under it"))
                 },
-                _ => .text { pre { (text) } },
+                ApprovalKind::Job => (chat::plain(text)),
+                ApprovalKind::Appeal => .wording {
+                    p.caution { "This was rejected once, and its author asks again." }
+                    (chat::plain(text))
+                },
+                ApprovalKind::Permission => pre { (text) },
+                ApprovalKind::Review => .text { (markdown::code_only(text)) },
             }
             .foot {
                 p.problem role="alert" hidden {}
+                @if let (ApprovalKind::Review, Some(job)) = (kind, job) {
+                    a.outlined.lead href={ "/jobs/" (job) "#diff" } { "Read the diff" }
+                }
                 @if may_decide {
                     @if *kind == ApprovalKind::Guest {
                         label.days { "Days" input name="days" type="number" min="1" max=(u16::MAX) placeholder="optional"; }
-                    } @else {
+                    } @else if kind.is_editable() {
                         button.quiet.undo type="reset" { "Undo edits" }
                     }
                     button.outlined type="button" data-reject { "Reject" }
-                    button.strong title=[(*kind != ApprovalKind::Guest).then_some("Ctrl+Enter or ⌘+Enter, in the text")] {
+                    button.strong title=[kind.is_editable().then_some("Ctrl+Enter or ⌘+Enter, in the text")] {
                         span.unchanged { (label) } span.changed { (edited_label) }
                     }
+                } @else if let (ApprovalKind::Review, Some(refusal)) = (kind, refusal) {
+                    small { (markdown::code_only(&refusal.to_string())) }
                 } @else {
                     small { "The owner decides this." }
                 }

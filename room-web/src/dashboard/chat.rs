@@ -8,12 +8,13 @@ use room_core::api::CONFIRMATION_LABEL;
 use room_core::approval::{ApprovalKind, Proposal, Verdict};
 use room_core::chat::Form;
 use room_core::desk::Handling;
+use room_core::job::Duty;
 use room_core::turn::{Call, Outcome};
-use room_core::{Event, Fact, NoticeKind, Place, Role, Seq, topic};
+use room_core::{Event, Fact, NoticeKind, ParticipantId, Place, Role, Seq, topic};
 use room_runtime::Update;
 
 use super::view::Choice;
-use super::{attachments, cards, markdown, time};
+use super::{attachments, cards, jobs, markdown, time};
 
 pub fn update(update: &Update) -> Markup {
     html! {
@@ -33,6 +34,19 @@ pub fn event(event: &Event, title: Option<&str>) -> Markup {
         {
             return html! {};
         }
+        Fact::Called(Call { duty: Some(Duty::Triage(_)), .. }) => return html! {},
+        Fact::Called(Call { agent, duty: Some(Duty::Code(job)), .. }) => {
+            return turn(event.seq, agent, false, Some(&jobs::card::work_id(*job)));
+        }
+        Fact::Asked { job, author } => return prompt(event, author, jobs::card::blank(*job)),
+        Fact::Told { job, agent, turn } => {
+            ("message agent told", Some(turn), message(agent, &format!("job {job}"), text()))
+        }
+        // Only turns about jobs are private. A card tells how they ended, and their cost shows under an answer.
+        Fact::Ended { turn, spent, .. } if event.place.audience.is_personal() => {
+            ("aside spent", Some(turn), html! { (spent) })
+        }
+        Fact::Noticed(NoticeKind::Job) => ("notice news", None, text()),
         Fact::Posted { author, role, form } => {
             let (class, label, words) = match role {
                 Role::Customer => ("message customer", "customer", plain(event.text())),
@@ -111,14 +125,30 @@ pub fn event(event: &Event, title: Option<&str>) -> Markup {
         Fact::Named { topic, .. } => {
             return html! { i data-title-of=(topic) data-seq=(event.seq) { (event.text()) } };
         }
-        Fact::Called(call) => return turn(event.seq, &call.agent, false),
-        Fact::Started { turn: id, agent } => return turn(*id, agent, true),
+        Fact::Called(call) => return turn(event.seq, &call.agent, false, Some("turns")),
+        Fact::Started { turn: id, agent } => return turn(*id, agent, true, None),
         _ => return html! {},
     };
+    entry(event, class, event.fact.speaker(), ends, content)
+}
+
+fn entry(
+    event: &Event,
+    class: &str,
+    author: Option<&ParticipantId>,
+    ends: Option<&Seq>,
+    content: Markup,
+) -> Markup {
     html! {
         article id={ "event-" (event.seq) } class=(class) data-into="log" data-seq=(event.seq)
-            data-author=[event.fact.speaker()] data-ends=[ends.map(|turn| format!("turn-{turn}"))] { (content) }
+            data-author=[author] data-ends=[ends.map(|turn| format!("turn-{turn}"))] { (content) }
     }
+}
+
+/// A job's prompt, over its card.
+pub fn prompt(event: &Event, author: &ParticipantId, card: Markup) -> Markup {
+    let body = html! { .text dir="auto" { (markdown::render(event.text())) } (card) };
+    entry(event, "message person prompt", Some(author), None, message(event, None, author, "job", body))
 }
 
 /// Whether this stands in a customer's conversation, for the team alone.
@@ -153,6 +183,9 @@ fn message(event: &Event, title: Option<&str>, author: &str, label: &str, body: 
             .byline {
                 b { (author) }
                 @if label != author { span.label { (label) } }
+                @if matches!(event.fact, Fact::Asked { .. } | Fact::Told { .. }) {
+                    span.tag.private title="Only its author and the owner see this" { "private" }
+                }
                 (time::at(event.at))
                 @if let (Fact::Posted { .. }, Some(conversation), Some(id)) = (&event.fact, conversation, topic) {
                     a.filed href=(Choice { topic: *topic, ..Choice::default() }.href(conversation)) dir="auto"
@@ -172,9 +205,10 @@ fn message(event: &Event, title: Option<&str>, author: &str, label: &str, body: 
 }
 
 /// A turn that is waiting or running. Only its text is redrawn as it streams, so that Stop can be pressed.
-pub fn turn(id: Seq, agent: &str, is_running: bool) -> Markup {
+/// With nowhere to go `into`, it shows only on a page that has the turn already.
+pub fn turn(id: Seq, agent: &str, is_running: bool, into: Option<&str>) -> Markup {
     html! {
-        article.message.agent.turn.waiting[!is_running] id={ "turn-" (id) } data-into="turns" {
+        article.message.agent.turn.waiting[!is_running] id={ "turn-" (id) } data-into=[into] {
             (avatar(agent))
             .body {
                 .byline {

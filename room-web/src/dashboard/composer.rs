@@ -15,6 +15,7 @@ pub fn form(panels: &Panels, conversation: &ConversationId) -> Markup {
     let calls = if overview.agents.is_empty() { "" } else { ", @ to call an agent" };
     let (prompt, action) = match case {
         Some(_) => (format!("Note for the team{calls}"), "Add note"),
+        None if panels.is_private => ("Describe a change, or ask about the code".into(), "Start job"),
         None => (format!("Message #{conversation}{calls}"), "Send"),
     };
     html! {
@@ -29,14 +30,14 @@ pub fn form(panels: &Panels, conversation: &ConversationId) -> Markup {
             .field {
                 textarea #text rows="1" dir="auto" autofocus aria-label="Message" aria-controls="completions"
                     aria-autocomplete="list" placeholder=(prompt) {}
-                button #attach type="button" aria-label="Attach files" title="Attach files" {
+                button #attach type="button" hidden[panels.is_private] aria-label="Attach files" title="Attach files" {
                     svg viewBox="0 0 20 20" aria-hidden="true" { path d=(PAPER_CLIP) {} }
                 }
                 button #send { (action) }
             }
             input #picker type="file" multiple hidden data-count=(MAX_FILES) data-each=(MAX_FILE_BYTES)
                 data-all=(MAX_UPLOAD_BYTES) data-refusal=(Refusal::FilesTooLarge);
-            p.keys { kbd { "Enter" } " sends · " kbd { "Shift" } "+" kbd { "Enter" } " starts a line · Markdown works" }
+            p.keys { @if panels.is_private { "Plain text here is a job · " } kbd { "Enter" } " sends · " kbd { "Shift" } "+" kbd { "Enter" } " starts a line · Markdown works" }
             div hidden {
                 @if overview.role >= Role::Member && overview.agents.len() > 1 {
                     span data-offer="@all" data-about="every agent at once" {}

@@ -1,39 +1,13 @@
 //! The Desk screen: its figures, and its three lists.
-//!
-//! A list is sent as its rows and an order that names them, so that a change costs one row.
 
 use jiff::SignedDuration;
 use maud::{Markup, html};
 use room_core::api::{Customer, Inbox, Ticket, Waiting};
 use room_core::desk::Stage;
-use room_core::{ConversationId, Language, Phrase};
+use room_core::{Language, Phrase};
 
+use super::list::List;
 use super::{case, time};
-
-struct List {
-    id: &'static str,
-    title: &'static str,
-    when_empty: &'static str,
-    /// By their elements' ids.
-    rows: Vec<(String, Markup)>,
-}
-
-impl List {
-    fn new<'a>(
-        id: &'static str,
-        title: &'static str,
-        when_empty: &'static str,
-        cells: impl Iterator<Item = (&'a ConversationId, Markup)>,
-    ) -> Self {
-        let rows = cells.map(|(conversation, cells)| {
-            let key = format!("{id}:{conversation}");
-            let row =
-                html! { a.line id=(key) href={ "/c/" (conversation) } data-into=(id) data-part { (cells) } };
-            (key, row)
-        });
-        Self { id, title, when_empty, rows: rows.collect() }
-    }
-}
 
 fn lists(inbox: &Inbox) -> [List; 3] {
     [
@@ -41,44 +15,29 @@ fn lists(inbox: &Inbox) -> [List; 3] {
             "waiting",
             "Waiting, longest first",
             "Nobody is waiting. A customer who writes is listed here until a reply reaches them.",
-            inbox.waiting.iter().map(|it| (&it.waiter.conversation, waiting(it))),
-        ),
+        )
+        .links("/c/", inbox.waiting.iter().map(|it| (&it.waiter.conversation, waiting(it)))),
         List::new(
             "tickets",
             "Open tickets",
             "No ticket is open. An agent opens one when a person should look at something.",
-            inbox.tickets.iter().map(|it| (&it.conversation, ticket(it))),
-        ),
+        )
+        .links("/c/", inbox.tickets.iter().map(|it| (&it.conversation, ticket(it)))),
         List::new(
             "customers",
             "Newest customers",
             "No customers yet. They appear when they first write to the Telegram bot.",
-            inbox.customers.iter().map(|it| (&it.conversation, customer(it))),
-        ),
+        )
+        .links("/c/", inbox.customers.iter().map(|it| (&it.conversation, customer(it)))),
     ]
 }
 
 pub fn sections(inbox: &Inbox) -> Markup {
-    html! {
-        (figures(inbox))
-        @for List { id, title, when_empty, rows } in lists(inbox) {
-            section aria-label=(title) {
-                h2 { (title) }
-                .lines id=(id) { @for (_, row) in rows { (row) } }
-                p.empty { (when_empty) }
-            }
-        }
-    }
+    html! { (figures(inbox)) @for list in lists(inbox) { (list.section()) } }
 }
 
 pub fn fragments(inbox: &Inbox) -> Vec<Markup> {
-    let mut fragments = vec![figures(inbox)];
-    for List { id, rows, .. } in lists(inbox) {
-        let (keys, rows): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
-        fragments.extend(rows);
-        fragments.push(html! { i data-order=(keys.join(" ")) data-of=(id) {} });
-    }
-    fragments
+    [figures(inbox)].into_iter().chain(lists(inbox).into_iter().flat_map(List::fragments)).collect()
 }
 
 fn figures(inbox: &Inbox) -> Markup {

@@ -6,12 +6,14 @@ use axum::extract::{Path, Query};
 use axum::response::Html;
 use maud::{Markup, html};
 use room_core::access::Audience;
-use room_core::{Event, MAX_MESSAGE_BYTES, Seq};
+use room_core::job::{Duty, JobId};
+use room_core::{Event, Fact, MAX_MESSAGE_BYTES, Seq};
 use room_runtime::{Error, Seat};
 use serde::Deserialize;
 
-use super::chat;
+use super::jobs::card::Site;
 use super::view::{Choice, View};
+use super::{chat, jobs};
 use crate::error::Problem;
 use crate::guard::Visitor;
 
@@ -31,13 +33,17 @@ pub async fn opening(seat: &Seat, view: &View) -> Result<(Seq, Markup), Error> {
     view.check(seat).await?;
     let (seq, mut turns) = seat.turns(&view.conversation)?;
     turns.retain(|turn| view.choice.topic.is_none() || turn.topic == view.choice.topic);
+    // A job's own turns are on its card.
+    turns.retain(|turn| {
+        matches!(turn.duty, None | Some(Duty::Explain(_))) && is_for(seat, view, &turn.audience)
+    });
     let entries = match view.choice.at.filter(|at| *at <= seq) {
         Some(at) => html! { (before(seat, view, at).await?) (after(seat, view, at.previous(), seq).await?) },
         None => before(seat, view, seq.next()).await?,
     };
     let chat = html! {
         #log role="log" aria-label="Messages" data-seq=(seq) { (entries) }
-        #turns { @for turn in &turns { (chat::turn(turn.id, &turn.agent, turn.is_running())) } }
+        #turns { @for turn in &turns { (chat::turn(turn.id, &turn.agent, turn.is_running(), None)) } }
     };
     Ok((seq, chat))
 }
@@ -116,12 +122,27 @@ async fn entries(seat: &Seat, view: &View, events: &[Event]) -> Result<Markup, E
         }
     }
     let title = |event: &Event| titles.get(&event.place.topic?).map(String::as_str);
-    Ok(
-        html! { @for event in events.iter().filter(|event| is_for(seat, event)) { (chat::event(event, title(event))) } },
-    )
+    let mut entries = Vec::new();
+    for event in events.iter().filter(|event| is_for(seat, view, &event.place.audience)) {
+        entries.push(match event.fact {
+            Fact::Asked { job, ref author } => chat::prompt(event, author, card(seat, job).await?),
+            _ => chat::event(event, title(event)),
+        });
+    }
+    Ok(html! { @for entry in entries { (entry) } })
 }
 
-/// The owner may see the answers to everyone's commands, but has no wish to.
-pub fn is_for(seat: &Seat, event: &Event) -> bool {
-    !event.place.audience.is_personal() || event.place.audience == Audience::person(seat.person())
+/// Empty for someone who is no longer a member.
+async fn card(seat: &Seat, id: JobId) -> Result<Markup, Error> {
+    match seat.job(id).await {
+        Err(Error::Refused(_)) => Ok(html! {}),
+        job => Ok(jobs::card::whole(&job?, Site::Chat, jobs::work(seat, id)?)),
+    }
+}
+
+/// The owner may see the answers to everyone's commands, and their jobs, but wishes to only in their private conversations.
+pub fn is_for(seat: &Seat, view: &View, audience: &Audience) -> bool {
+    !audience.is_personal()
+        || *audience == Audience::person(seat.person())
+        || seat.room().read(|room| room.is_private(&view.conversation))
 }

@@ -9,8 +9,9 @@ use axum::extract::{Path, Query, WebSocketUpgrade};
 use axum::response::Response;
 use futures_util::StreamExt;
 use futures_util::stream::{self, BoxStream};
-use maud::html;
+use maud::{Markup, html};
 use room_core::approval::ApprovalId;
+use room_core::job::{Duty, JobId};
 use room_core::topic::Refiling;
 use room_core::{Event, Fact, Role, Seq, phrase};
 use room_runtime::{Error, Format, Seat, Update, Updates};
@@ -18,6 +19,9 @@ use serde::Deserialize;
 use tokio::time::{Instant, sleep_until};
 
 use super::history::is_for;
+use super::jobs::board::{Board, Older};
+use super::jobs::card;
+use super::jobs::detail::Detail;
 use super::panels::Panels;
 use super::view::{Choice, View};
 use super::{Screen, cards, chat, desk};
@@ -60,6 +64,25 @@ pub async fn desk(
     open(Screen::Desk, seat, &resume, upgrade)
 }
 
+pub async fn jobs(
+    Visitor(seat): Visitor,
+    Query(older): Query<Older>,
+    Query(resume): Query<Resume>,
+    upgrade: WebSocketUpgrade,
+) -> Result<Response, Problem> {
+    role(&seat)?.require(Role::Member, phrase!("to-use", command = "jobs"))?;
+    open(Screen::Jobs(older), seat, &resume, upgrade)
+}
+
+pub async fn job(
+    Visitor(seat): Visitor,
+    Path(id): Path<JobId>,
+    Query(resume): Query<Resume>,
+    upgrade: WebSocketUpgrade,
+) -> Result<Response, Problem> {
+    open(Screen::Job(seat.job(id).await?.id), seat, &resume, upgrade)
+}
+
 pub async fn search(
     Visitor(seat): Visitor,
     Query(resume): Query<Resume>,
@@ -77,6 +100,7 @@ fn open(screen: Screen, seat: Seat, resume: &Resume, upgrade: WebSocketUpgrade) 
         screen,
         cards: cards.take(2 * cards::MAX_CARDS).collect(),
         shown: HashSet::new(),
+        job: None,
         known: Seq(0),
         is_stale: true,
         looked: None,
@@ -98,6 +122,8 @@ struct Page {
     cards: BTreeSet<ApprovalId>,
     /// The fragments of the last drawing.
     shown: HashSet<String>,
+    /// Those of a job's page, until the job changes. Git is asked for each drawing of them.
+    job: Option<Vec<Markup>>,
     /// Up to here the log holds nothing that would change them.
     known: Seq,
     is_stale: bool,
@@ -124,6 +150,7 @@ impl Page {
     /// Notes what an update may have changed, and gives its own frame if this page shows it.
     fn take(&mut self, update: &Update) -> Option<Bytes> {
         let (view, here) = (self.screen.view(), self.screen.conversation());
+        let job = if let Screen::Job(id) = self.screen { Some(id) } else { None };
         let is_shown = match (update.event(), update.streamed()) {
             (Some(event), _) => {
                 let is_here = here.is_some() && event.place.conversation.as_ref() == here;
@@ -140,16 +167,42 @@ impl Page {
                     let is_touched = view?.choice.topic.is_none_or(|id| id == *from || id == *to);
                     return is_touched.then(|| html! { i data-refiled=(to) {} }.0.into());
                 }
-                view.is_some_and(|view| view.shows(event)) && is_for(&self.seat, event)
+                if job.is_some() && event.fact.job() == job {
+                    (self.job, self.is_stale) = (None, true);
+                }
+                if view.is_some_and(|view| self.has_card_for(view, event)) {
+                    let draw = |_: &Update| self.seat.room().read(|room| card::news(event, room).0);
+                    return Some(update.encoded(Format::Html, draw));
+                }
+                let is_turns =
+                    matches!(event.fact, Fact::Called(_) | Fact::Started { .. } | Fact::Ended { .. });
+                match view {
+                    Some(view) => view.shows(event) && is_for(&self.seat, view, &event.place.audience),
+                    None => job.is_some() && is_turns,
+                }
             }
             // A turn can be moved as it writes, so not by topic: a page drops the text of a turn that it lacks.
-            (None, Some(streamed)) => Some(&streamed.turn.conversation) == here,
+            (None, Some(streamed)) => match job {
+                Some(id) => streamed.turn.duty == Some(Duty::Code(id)),
+                None => Some(&streamed.turn.conversation) == here,
+            },
             (None, None) => {
                 self.is_stale = true;
                 false
             }
         };
         is_shown.then(|| update.encoded(Format::Html, |it| chat::update(it).0))
+    }
+
+    /// A job's events are all in `general`, but its card is where it was asked for.
+    fn has_card_for(&self, view: &View, event: &Event) -> bool {
+        match &event.fact {
+            Fact::Job(job) => {
+                job.place.conversation.as_ref() == Some(&view.conversation)
+                    && is_for(&self.seat, view, &job.place.audience)
+            }
+            fact => matches!(fact, Fact::Sorted { .. }),
+        }
     }
 
     async fn redraw(&mut self) -> Result<String, Error> {
@@ -161,9 +214,12 @@ impl Page {
         } else if self.is_stale || head > self.known || self.drawn.elapsed() >= LIFETIME {
             let changes = cards::changes(seat, screen, &self.cards).await?;
             let mut parts = Panels::of(seat, screen).await?.into_fragments();
-            if matches!(screen, Screen::Desk) {
-                parts.extend(desk::fragments(&seat.inbox().await?));
-            }
+            parts.extend(match (screen, &self.job) {
+                (Screen::Desk, _) => desk::fragments(&seat.inbox().await?),
+                (Screen::Jobs(older), _) => Board::of(seat, *older).await?.fragments(),
+                (Screen::Job(id), None) => self.job.insert(Detail::of(seat, *id).await?.fragments()).clone(),
+                (_, drawn) => drawn.clone().unwrap_or_default(),
+            });
             parts.push(changes.count);
             frame.extend(parts.iter().map(|part| part.0.as_str()).filter(|part| !self.shown.contains(*part)));
             frame += &changes.fragments.0;

@@ -53,6 +53,11 @@ pub fn render(source: &str) -> Markup {
     }
 }
 
+/// For the room's sentences that hold titles or paths: all is text, and what is between backticks is code.
+pub fn code_only(text: &str) -> Markup {
+    maud::html! { @for (place, piece) in text.split('`').enumerate() { @if place % 2 == 1 { code { (piece) } } @else { (piece) } } }
+}
+
 struct Bounded {
     html: String,
     limit: usize,

@@ -7,6 +7,8 @@ mod chat;
 mod composer;
 mod desk;
 mod history;
+mod jobs;
+mod list;
 mod live;
 mod login;
 mod markdown;
@@ -21,14 +23,17 @@ mod topics;
 mod view;
 
 use axum::Router;
-use axum::extract::rejection::QueryRejection;
+use axum::extract::rejection::{PathRejection, QueryRejection};
 use axum::extract::{Path, Query, State};
 use axum::http::{StatusCode, header};
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{get, post};
+use room_core::job::JobId;
 use room_core::{ConversationId, Refusal};
 use room_runtime::Error;
 
+use self::jobs::board::{Board, Older};
+use self::jobs::detail::Detail;
 use self::panels::Panels;
 use self::view::{Choice, View};
 use crate::App;
@@ -43,16 +48,18 @@ macro_rules! assets {
 
 const ASSETS: &[(&str, &str, &str)] = assets! {
     "image/svg+xml": "icon.svg";
-    "text/css": "desk.css" "room.css" "search.css" "topics.css";
+    "text/css": "desk.css" "jobs.css" "room.css" "search.css" "topics.css";
     "text/javascript": "attachments.js" "card.js" "cards.js" "chat.js" "completion.js" "composer.js" "dom.js"
-        "filing.js" "fragments.js" "room.js" "search.js" "sending.js" "socket.js" "telegram.js" "time.js"
-        "topics.js" "view.js";
+        "filing.js" "fragments.js" "jobs.js" "room.js" "search.js" "sending.js" "socket.js" "telegram.js"
+        "time.js" "topics.js" "view.js";
 };
 
 /// What a page shows.
 enum Screen {
     Chat(View),
     Desk,
+    Jobs(Older),
+    Job(JobId),
     Search,
 }
 
@@ -81,6 +88,10 @@ pub(crate) fn routes() -> Router<App> {
         .route("/c/{id}/live", get(live::chat))
         .route("/desk", get(async |State(app), visitor| or_sorry(&app, inbox(visitor).await)))
         .route("/desk/live", get(live::desk))
+        .route("/jobs", get(async |State(app), visitor, older| or_sorry(&app, board(visitor, older).await)))
+        .route("/jobs/live", get(live::jobs))
+        .route("/jobs/{id}", get(async |State(app), visitor, id| or_sorry(&app, job(visitor, id).await)))
+        .route("/jobs/{id}/live", get(live::job))
         .route(
             "/search",
             get(async |State(app), visitor, asked| or_sorry(&app, search::page(visitor, asked).await)),
@@ -133,4 +144,27 @@ async fn inbox(visitor: Result<Visitor, Problem>) -> Result<Response, Problem> {
     let Visitor(seat) = visitor?;
     let (panels, inbox) = (Panels::of(&seat, &Screen::Desk).await?, seat.inbox().await?);
     Ok(Html(page::desk(&panels, &inbox, cards::area(&seat, &Screen::Desk).await?).0).into_response())
+}
+
+async fn board(
+    visitor: Result<Visitor, Problem>,
+    older: Result<Query<Older>, QueryRejection>,
+) -> Result<Response, Problem> {
+    let (Visitor(seat), Query(older)) = (visitor?, older?);
+    let screen = Screen::Jobs(older);
+    let panels = Panels::of(&seat, &screen).await?;
+    let main = Board::of(&seat, older).await?.main(&seat, &panels.overview);
+    Ok(Html(page::jobs(&panels, "Jobs", cards::area(&seat, &screen).await?, main).0).into_response())
+}
+
+async fn job(
+    visitor: Result<Visitor, Problem>,
+    id: Result<Path<JobId>, PathRejection>,
+) -> Result<Response, Problem> {
+    let (Visitor(seat), Path(id)) = (visitor?, id?);
+    let screen = Screen::Job(id);
+    let panels = Panels::of(&seat, &screen).await?;
+    let main = Detail::of(&seat, id).await?.main(&panels.overview, jobs::work(&seat, id)?);
+    Ok(Html(page::jobs(&panels, &format!("Job {id}"), cards::area(&seat, &screen).await?, main).0)
+        .into_response())
 }

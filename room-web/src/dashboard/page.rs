@@ -8,6 +8,7 @@ use room_core::{ConversationId, Refusal, Seq};
 
 use super::case::Case;
 use super::panels::Panels;
+use super::side::MY_JOBS;
 use super::view::View;
 use super::{composer, desk, markdown, search};
 use crate::error::Problem;
@@ -25,6 +26,7 @@ fn document(title: &str, body: Markup) -> Markup {
                 link rel="stylesheet" href="/assets/desk.css";
                 link rel="stylesheet" href="/assets/topics.css";
                 link rel="stylesheet" href="/assets/search.css";
+                link rel="stylesheet" href="/assets/jobs.css";
             }
             body { (body) }
         }
@@ -82,10 +84,10 @@ fn screen(
     heading: Markup,
     main: Markup,
 ) -> Markup {
-    let Panels { overview, lists, badge, case, topics } = panels;
+    let Panels { overview, lists, badge, is_private, case, topics } = panels;
     html! {
         #room data-conversation=[conversation] data-seq=(seq) data-you=(overview.you) data-role=(overview.role.name())
-            data-now=(Timestamp::now().as_millisecond()) data-customer=[case.as_ref().map(Case::name)] {
+            data-now=(Timestamp::now().as_millisecond()) data-customer=[case.as_ref().map(Case::name)] data-private[*is_private] {
             aside #side popover {
                 .brand { img src="/assets/icon.svg" alt="" width="22" height="22"; span { (overview.name) } }
                 .lists { (lists) }
@@ -115,6 +117,7 @@ pub fn room(panels: &Panels, conversation: &ConversationId, seq: Seq, cards: Mar
     let (overview, case) = (&panels.overview, panels.case.as_ref());
     let (title, heading) = match case {
         Some(case) => (case.name().to_owned(), case.heading()),
+        None if overview.private.as_ref() == Some(conversation) => (MY_JOBS.into(), html! { (MY_JOBS) }),
         None => (format!("#{conversation}"), html! { span.hash { "#" } (conversation) }),
     };
     let main = html! {
@@ -122,7 +125,7 @@ pub fn room(panels: &Panels, conversation: &ConversationId, seq: Seq, cards: Mar
         (cards)
         @if let Some(pane) = &panels.topics { (pane.bar()) }
         #scroller tabindex="0" {
-            (welcome(overview))
+            @if panels.is_private { (welcome_to_jobs()) } @else { (welcome(overview)) }
             (chat)
         }
         (composer::form(panels, conversation))
@@ -141,6 +144,12 @@ pub fn desk(panels: &Panels, inbox: &Inbox, cards: Markup) -> Markup {
     let main = html! { #desk tabindex="0" { (cards) (desk::sections(inbox)) } };
     let body = screen(panels, None, panels.overview.seq, titled(html! { "Desk" }), main);
     document(&format!("Desk · {}", panels.overview.name), body)
+}
+
+pub fn jobs(panels: &Panels, title: &str, cards: Markup, main: Markup) -> Markup {
+    let main = html! { (cards) p #problem.problem role="alert" hidden {} #jobs tabindex="0" { (main) } };
+    let body = screen(panels, None, panels.overview.seq, titled(html! { (title) }), main);
+    document(&format!("{title} · {}", panels.overview.name), body)
 }
 
 /// Its box is in `main`, so the header has none.
@@ -165,6 +174,18 @@ fn welcome(overview: &Overview) -> Markup {
             } @else {
                 p { "Write the first message." }
             }
+        }
+    }
+}
+
+fn welcome_to_jobs() -> Markup {
+    html! {
+        .welcome {
+            h2 { "What should be built?" }
+            p { "Each message here is a job: an agent makes the change in a checkout of its own." }
+            p { "A question about the code gets an answer, and changes nothing." }
+            p { "The team sees the feature, the files and the diff. Only you and the owner see your words." }
+            p { "Begin with " code { "--plan" } " to split a large job, or " code { "--review" } " to have it reviewed." }
         }
     }
 }

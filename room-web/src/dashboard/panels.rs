@@ -13,6 +13,8 @@ pub struct Panels {
     pub overview: Overview,
     pub lists: Markup,
     pub badge: Markup,
+    /// Whether plain text is a job here.
+    pub is_private: bool,
     pub case: Option<Case>,
     pub topics: Option<Pane>,
 }
@@ -28,11 +30,12 @@ impl Panels {
             Some(id) => seat.view(|room, records| Case::of(room, records, id, &overview)).await?,
             None => None,
         };
-        let topics = match screen.view().filter(|_| overview.role > Role::Customer) {
+        let is_private = screen.conversation().is_some_and(|id| seat.room().read(|room| room.is_private(id)));
+        let topics = match screen.view().filter(|_| overview.role > Role::Customer && !is_private) {
             Some(view) => Some(Pane::of(seat, view, overview.role).await?),
             None => None,
         };
-        Ok(Self { overview, lists, badge: badge.unwrap_or_default(), case, topics })
+        Ok(Self { overview, lists, badge: badge.unwrap_or_default(), is_private, case, topics })
     }
 
     pub fn into_fragments(self) -> Vec<Markup> {

@@ -13,6 +13,9 @@ use super::{Screen, markdown, time};
 /// How many first-day customers are listed, and how many others. The desk has the rest.
 const WAITING_LISTED: usize = 5;
 
+/// What a person's own private conversation is called.
+pub const MY_JOBS: &str = "My jobs";
+
 /// Those who have waited longest, and the one whose conversation is open.
 struct Queue {
     count: usize,
@@ -54,6 +57,17 @@ pub async fn lists(seat: &Seat, overview: &Overview, screen: &Screen) -> Result<
         let known = readers.filter(|(id, _)| overview.role > Role::Customer || **id == overview.you);
         known.map(|(id, role)| (id.clone(), role)).collect()
     });
+    // The owner finds the others' private ones on the Jobs screen.
+    let conversations: Vec<_> = seat.room().read(|room| {
+        let is_visited = |id| Some(id) == current && current != overview.private.as_ref();
+        overview.conversations.iter().filter(|id| !room.is_private(id) || is_visited(*id)).collect()
+    });
+    let is_on_jobs = matches!(screen, Screen::Jobs(_) | Screen::Job(_));
+    let jobs = seat.room().read(|room| {
+        let open = room.jobs().count();
+        let is_building = overview.private.is_some() || open > 0 || room.story().features().next().is_some();
+        (overview.role >= Role::Member && (is_building || is_on_jobs)).then_some(open)
+    });
     let mark = |id: &ConversationId| (Some(id) == current).then_some("page");
     Ok(html! {
         nav #lists data-part {
@@ -69,13 +83,22 @@ pub async fn lists(seat: &Seat, overview: &Overview, screen: &Screen) -> Result<
                     }
                 }
             }
+            @if let Some(open) = jobs {
+                a.row.desk href="/jobs" aria-current=[is_on_jobs.then_some("page")] {
+                    span.name { "Jobs" }
+                    @if open > 0 { span.count title="Jobs under way" { (open) } }
+                }
+            }
+            @if let Some(id) = &overview.private {
+                a.row.queued href={ "/c/" (id) } aria-current=[mark(id)] { span.name { (MY_JOBS) } small { "private" } }
+            }
             h2 {
                 "Conversations"
                 @if overview.role >= Role::Member && current.is_some() {
                     button.quiet type="button" popovertarget="opening" aria-label="Start a conversation" { "+" }
                 }
             }
-            @for id in &overview.conversations {
+            @for id in conversations {
                 a.row href={ "/c/" (id) } aria-current=[mark(id)] { span.hash { "#" } span.name { (id) } }
             }
             @if !overview.agents.is_empty() { h2 { "Agents" } }
