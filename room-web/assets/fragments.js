@@ -10,7 +10,9 @@ const watchers = [];
 const sources = new WeakMap([...document.querySelectorAll("[data-part]")].map((it) => [it, it.outerHTML]));
 
 const PURPOSES =
-  "href data-begin data-insert data-send data-reply data-move data-rename data-merge popovertarget".split(" ");
+  "href data-begin data-insert data-send data-reply data-move data-rename data-merge popovertarget".split(
+    " ",
+  );
 
 let seq = page.seq;
 

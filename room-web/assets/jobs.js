@@ -25,7 +25,10 @@ if (home && !page.conversation) {
   onClick("send", async (text) => {
     if (isSending) return;
     isSending = true;
-    const { error } = await post(`conversations/${encodeURIComponent(home)}/messages`, JSON.stringify({ text }));
+    const { error } = await post(
+      `conversations/${encodeURIComponent(home)}/messages`,
+      JSON.stringify({ text }),
+    );
     isSending = false;
     warn(element("#problem", HTMLElement), error);
     // The page itself shows a stop. All else is answered in the conversation.

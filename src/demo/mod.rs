@@ -1,6 +1,7 @@
 //! A room with scripted agents, in a temporary folder. It needs no account and calls no model.
 
 mod desk;
+mod jobs;
 mod team;
 
 use std::net::Ipv4Addr;
@@ -26,7 +27,11 @@ pub async fn run(port: u16) -> Result<(), Error> {
     settings.routes.insert(Role::Owner, "claude".into());
     settings.routes.insert(Role::Customer, "claude".into());
     std::fs::write(folder.path().join(&settings.answers.path), desk::ANSWERS)?;
+    settings.build = jobs::settings();
+    settings.build.private = jobs::make_repository(folder.path()).is_some();
+    let has_jobs = settings.build.private;
     let mut builder = Builder::new(&folder, settings).without_variables();
+    builder.environment.extend(jobs::environment());
     for (id, role, script) in
         [("claude", "plans", claude as fn(&Prompt) -> String), ("codex", "reviews", codex)]
     {
@@ -34,12 +39,15 @@ pub async fn run(port: u16) -> Result<(), Error> {
             tools: ["answers", "ticket", "time"].map(Into::into).into(),
             ..Agent::with_role(format!("{role} (scripted)"))
         };
-        let engine = Scripted::new(move |prompt| Ok(script(prompt).into())).paced(PACE);
+        let engine = Scripted::new(move |prompt| Ok(script(prompt).into())).coding(jobs::code).paced(PACE);
         builder = builder.agent(id.parse().expect("a valid name"), agent, engine);
     }
     host(builder, (Ipv4Addr::LOCALHOST, port).into(), false, async |room| {
         println!("To use the terminal too: cd {} && room send --wait hello", folder.path().display());
         team::talk(room).await?;
+        if has_jobs {
+            jobs::ask(room).await?;
+        }
         team::set_apart(room, room.owner().post("general", OPENING).await?).await?;
         Ok(desk::open(room).await?)
     })

@@ -5,7 +5,7 @@ use room_core::api::NewMessage;
 use room_core::{ParticipantId, Role, Seq};
 use room_runtime::{Error, RoomHandle};
 
-const COLLEAGUES: [&str; 2] = ["ana", "ben"];
+pub const COLLEAGUES: [&str; 2] = ["ana", "ben"];
 
 /// They take turns, each replying to the other.
 const SUBJECTS: [&[&str]; 2] = [
@@ -39,6 +39,6 @@ pub async fn set_apart(room: &RoomHandle, message: Seq) -> Result<(), Error> {
     room.seat(colleague(COLLEAGUES[0])).post("general", format!("/move {message}")).await.map(drop)
 }
 
-fn colleague(name: &str) -> ParticipantId {
+pub fn colleague(name: &str) -> ParticipantId {
     name.parse().expect("a valid name")
 }

@@ -3,14 +3,17 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { after, before } from "node:test";
 import { chromium } from "playwright-core";
 
 const { ROOM_PROGRAM, CHROMIUM } = process.env;
 assert(ROOM_PROGRAM && CHROMIUM, "set ROOM_PROGRAM and CHROMIUM, as scripts/test-programs does");
+
+// The system's own git may be too old for jobs.
+const PATH = `${dirname(String(execFileSync("sh", ["-c", "command -v git"])))}:/usr/bin:/bin`;
 
 /** The start of a room.toml whose one agent is a `command`, to be given next. */
 export const ONLY_WRITER = `
@@ -28,12 +31,19 @@ before(async () => {
 });
 after(() => browser.close());
 
-/** A new room in a folder with these files, and a page that followed its printed link. */
-export async function openRoom(t, files) {
-  const cwd = mkdtempSync(join(tmpdir(), "room-browser-"));
-  const options = { cwd, env: { PATH: "/usr/bin:/bin", HOME: cwd } };
+/**
+ * A new room in a folder with these files, and a page that followed its printed link. `prepare` may run programs
+ * there first.
+ */
+export async function openRoom(t, files, prepare = () => {}) {
+  const home = mkdtempSync(join(tmpdir(), "room-browser-"));
+  const cwd = join(home, "project");
+  mkdirSync(cwd);
+  const options = { cwd, env: { PATH, HOME: home } };
+  const run = (program, ...args) => execFileSync(program, args, options);
   const write = (name, text) => writeFileSync(join(cwd, name), text);
   for (const [name, text] of Object.entries(files)) write(name, text);
+  prepare(run);
 
   let server;
   const start = async (port) => {
@@ -44,24 +54,32 @@ export async function openRoom(t, files) {
   const link = await start("0");
   const { origin, port } = new URL(link);
 
-  const page = await (await browser.newContext()).newPage();
-  const errors = [];
-  page.on("pageerror", (error) => errors.push(error));
+  const [pages, errors] = [[], []];
   t.after(async () => {
-    await Promise.all([page.context().close(), kill()]);
-    rmSync(cwd, { recursive: true });
+    await Promise.all([...pages.map((page) => page.context().close()), kill()]);
+    rmSync(home, { recursive: true, maxRetries: 5 });
     assert.deepEqual(errors, []);
   });
-  await page.goto(link);
-  await page.waitForSelector("#connection.live");
+  /** Follows a sign-in link in a browser of its own. */
+  const visit = async (url) => {
+    const page = await (await browser.newContext()).newPage();
+    pages.push(page);
+    page.on("pageerror", (error) => errors.push(error));
+    await page.goto(url);
+    await page.waitForSelector("#connection.live");
+    return page;
+  };
+  const page = await visit(link);
   return {
     page,
+    visit,
+    run,
     origin,
     write,
     kill,
     restart: () => start(port),
     token: readFileSync(join(cwd, ".room/token"), "utf8").trim(),
-    room: (...args) => execFileSync(ROOM_PROGRAM, args, options),
+    room: (...args) => run(ROOM_PROGRAM, ...args),
     send: (text) => page.fill("#text", text).then(() => page.keyboard.press("Enter")),
     messages: async () => (await page.locator("#log .message .text").allInnerTexts()).map((it) => it.trim()),
   };

@@ -11,14 +11,14 @@ use room_core::desk::Handling;
 use room_core::job::Duty;
 use room_core::turn::{Call, Outcome};
 use room_core::{Event, Fact, NoticeKind, ParticipantId, Place, Role, Seq, topic};
-use room_runtime::Update;
+use room_runtime::{RoomHandle, Update};
 
 use super::view::Choice;
 use super::{attachments, cards, jobs, markdown, time};
 
-pub fn update(update: &Update) -> Markup {
+pub fn update(update: &Update, room: &RoomHandle) -> Markup {
     html! {
-        @if let Some(it) = update.event() { (event(it, None)) }
+        @if let Some(it) = update.event() { (event(it, None)) (jobs::card::news(it, room)) }
         @if let Some(it) = update.streamed() { (turn_text(it.turn.id, &it.text)) }
     }
 }

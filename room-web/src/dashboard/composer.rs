@@ -15,7 +15,7 @@ pub fn form(panels: &Panels, conversation: &ConversationId) -> Markup {
     let calls = if overview.agents.is_empty() { "" } else { ", @ to call an agent" };
     let (prompt, action) = match case {
         Some(_) => (format!("Note for the team{calls}"), "Add note"),
-        None if panels.is_private => ("Describe a change, or ask about the code".into(), "Start job"),
+        None if panels.is_private => ("Ask for a change".into(), "Start job"),
         None => (format!("Message #{conversation}{calls}"), "Send"),
     };
     html! {

@@ -20,7 +20,6 @@ use tokio::time::{Instant, sleep_until};
 
 use super::history::is_for;
 use super::jobs::board::{Board, Older};
-use super::jobs::card;
 use super::jobs::detail::Detail;
 use super::panels::Panels;
 use super::view::{Choice, View};
@@ -170,14 +169,10 @@ impl Page {
                 if job.is_some() && event.fact.job() == job {
                     (self.job, self.is_stale) = (None, true);
                 }
-                if view.is_some_and(|view| self.has_card_for(view, event)) {
-                    let draw = |_: &Update| self.seat.room().read(|room| card::news(event, room).0);
-                    return Some(update.encoded(Format::Html, draw));
-                }
                 let is_turns =
                     matches!(event.fact, Fact::Called(_) | Fact::Started { .. } | Fact::Ended { .. });
                 match view {
-                    Some(view) => view.shows(event) && is_for(&self.seat, view, &event.place.audience),
+                    Some(view) => self.shows(view, event),
                     None => job.is_some() && is_turns,
                 }
             }
@@ -191,17 +186,18 @@ impl Page {
                 false
             }
         };
-        is_shown.then(|| update.encoded(Format::Html, |it| chat::update(it).0))
+        is_shown.then(|| update.encoded(Format::Html, |it| chat::update(it, self.seat.room()).0))
     }
 
-    /// A job's events are all in `general`, but its card is where it was asked for.
-    fn has_card_for(&self, view: &View, event: &Event) -> bool {
+    fn shows(&self, view: &View, event: &Event) -> bool {
         match &event.fact {
+            // Its events are all in `general`, but its card is where it was asked for.
             Fact::Job(job) => {
                 job.place.conversation.as_ref() == Some(&view.conversation)
                     && is_for(&self.seat, view, &job.place.audience)
             }
-            fact => matches!(fact, Fact::Sorted { .. }),
+            Fact::Sorted { .. } => true,
+            _ => view.shows(event) && is_for(&self.seat, view, &event.place.audience),
         }
     }
 

@@ -3,7 +3,8 @@
 use maud::{Markup, html};
 use room_core::api::{Job, JobKind};
 use room_core::job::{JobId, Stage};
-use room_core::{Event, Fact, Phrase, Room};
+use room_core::{Event, Fact, Phrase};
+use room_runtime::RoomHandle;
 
 use super::super::markdown;
 use super::{lines, link, stage, title};
@@ -39,16 +40,16 @@ pub fn work_id(id: JobId) -> String {
 }
 
 /// What an event changes of a card in the chat.
-pub fn news(event: &Event, room: &Room) -> Markup {
+pub fn news(event: &Event, room: &RoomHandle) -> Markup {
     let parts = match &event.fact {
         Fact::Job(job) => {
-            let job = Job::of(job).in_story(room.story());
+            let job = room.read(|room| Job::of(job).in_story(room.story()));
             html! { (state(&job, Site::Chat)) (actions(&job, Site::Chat)) }
         }
         Fact::Sorted { job, feature: id, .. } => {
-            feature(*job, room.story().feature(*id).map(|it| &*it.title))
+            room.read(|room| feature(*job, room.story().feature(*id).map(|it| &*it.title)))
         }
-        _ => html! {},
+        _ => return html! {},
     };
     html! { (parts) i data-seq=(event.seq) {} }
 }
