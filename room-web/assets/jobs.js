@@ -1,6 +1,6 @@
 // The buttons that direct jobs. In a chat the composer sends their commands.
 
-import { draftKey, element, onClick, page, post, warn } from "./dom.js";
+import { draftKey, element, onClick, post, warn } from "./dom.js";
 
 /**
  * Puts a command before what is typed, in the place of an earlier one.
@@ -19,7 +19,7 @@ document.addEventListener(
 );
 
 const home = document.querySelector("[data-home]")?.getAttribute("data-home");
-if (home && !page.conversation) {
+if (home) {
   const visit = () => location.assign(`/c/${encodeURIComponent(home)}`);
   let isSending = false;
   onClick("send", async (text) => {

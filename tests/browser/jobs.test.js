@@ -5,7 +5,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
-import { ONLY_WRITER, openRoom } from "./room.js";
+import { ONLY_WRITER, openDemo, openRoom, visit } from "./room.js";
 
 const SECRET = "zebra-marmalade";
 const HOSTILE = "<img src=x onerror=alert(1)>";
@@ -63,7 +63,7 @@ ${build}`;
     });
   const admit = async (name, role) => {
     const { token } = await (await api(room.token, "tokens", { name, role })).json();
-    const page = await room.visit((await (await api(token, "links", {})).json()).url);
+    const page = await visit(t, (await (await api(token, "links", {})).json()).url);
     return Object.assign(page, { api: (path) => api(token, path) });
   };
   const [ana, ben] = [await admit("ana", "member"), await admit("ben", "member")];
@@ -271,4 +271,17 @@ test("the owner decides an appeal, a job that needs approval, and what is shippe
   await decide(owner, "Ship them too");
   await owner.waitForSelector(".news >> text=Shipped");
   assert.match(String(run("git", "-C", "../remote", "log", "room/main")), /Keep a note/);
+});
+
+test("the demo has a landed job and one to review, and takes the visitor's own", async (t) => {
+  const page = await openDemo(t);
+  await page.click(".card >> text=Read the diff");
+  await page.waitForSelector("#diff >> text=+Saturday: 9 to 13");
+  await page.waitForSelector("#read >> text=hours.md");
+  await decide(page, "Let it land");
+  await reaches(page, 2, "landed");
+  await ask(page, "Anything at all");
+  await reaches(page, 3, "landed");
+  await go(page, "/jobs");
+  await page.waitForSelector("#ended >> text=Sell oolong");
 });

@@ -31,6 +31,29 @@ before(async () => {
 });
 after(() => browser.close());
 
+/** Follows a sign-in link in a browser of its own. */
+export async function visit(t, link) {
+  const page = await (await browser.newContext()).newPage();
+  const errors = [];
+  page.on("pageerror", (error) => errors.push(error));
+  t.after(async () => {
+    await page.context().close();
+    assert.deepEqual(errors, []);
+  });
+  await page.goto(link);
+  await page.waitForSelector("#connection.live");
+  return page;
+}
+
+/** The same in `room demo`. */
+export async function openDemo(t) {
+  const demo = spawn(ROOM_PROGRAM, ["demo", "--port", "0"], { env: { PATH } });
+  t.after(() => demo.kill("SIGINT") && once(demo, "exit"));
+  return visit(t, await linkOf(demo));
+}
+
+const linkOf = async (server) => String(await once(server.stdout, "data")).match(/http:\S+/)[0];
+
 /**
  * A new room in a folder with these files, and a page that followed its printed link. `prepare` may run programs
  * there first.
@@ -48,31 +71,19 @@ export async function openRoom(t, files, prepare = () => {}) {
   let server;
   const start = async (port) => {
     server = spawn(ROOM_PROGRAM, ["serve", "--port", port], options);
-    return String(await once(server.stdout, "data")).match(/http:\S+/)[0];
+    return linkOf(server);
   };
   const kill = () => server.kill("SIGKILL") && once(server, "exit");
   const link = await start("0");
   const { origin, port } = new URL(link);
 
-  const [pages, errors] = [[], []];
   t.after(async () => {
-    await Promise.all([...pages.map((page) => page.context().close()), kill()]);
+    await kill();
     rmSync(home, { recursive: true, maxRetries: 5 });
-    assert.deepEqual(errors, []);
   });
-  /** Follows a sign-in link in a browser of its own. */
-  const visit = async (url) => {
-    const page = await (await browser.newContext()).newPage();
-    pages.push(page);
-    page.on("pageerror", (error) => errors.push(error));
-    await page.goto(url);
-    await page.waitForSelector("#connection.live");
-    return page;
-  };
-  const page = await visit(link);
+  const page = await visit(t, link);
   return {
     page,
-    visit,
     run,
     origin,
     write,
