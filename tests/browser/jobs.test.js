@@ -245,6 +245,9 @@ test("the owner decides an appeal, a job that needs approval, and what is shippe
   const { owner, ana, ben, run } = await withTeam(t, `[[build.rules]]\nrequire = "approval"`);
   await ask(ana, "Write a POEM");
   await reaches(ana, 1, "rejected");
+  await go(owner, "/jobs/1");
+  assert.deepEqual(await buttons(owner, "#jobs"), ["Run anyway", "Follow up"]);
+  await go(owner, "/jobs");
   await press(ana, 1, "Appeal");
   await ana.waitForSelector(".card >> text=The owner decides this");
   assert.deepEqual(await buttons(ana, ".card"), []);
@@ -259,11 +262,14 @@ test("the owner decides an appeal, a job that needs approval, and what is shippe
   await decide(owner, "Run it");
   await reaches(ben, 3, "landed");
 
+  const { earlier } = await (await ben.api("jobs?limit=1")).json();
+  await go(ben, `/jobs?before=${earlier}`);
+  assert.deepEqual(await ben.locator(".line .number").allInnerTexts(), ["2", "1"]);
+
   run("git", "init", "-q", "--bare", "../remote");
   run("git", "remote", "add", "origin", "../remote");
   run("git", "push", "-q", "origin", "main");
   run("git", "commit", "-q", "--allow-empty", "-m", "Only on the host");
-  await go(owner, "/jobs");
   owner.once("dialog", (dialog) => dialog.accept());
   await owner.click("#jobs >> text=Ship");
   await owner.waitForURL("**/c/general");
@@ -278,6 +284,7 @@ test("the demo has a landed job and one to review, and takes the visitor's own",
   await page.click(".card >> text=Read the diff");
   await page.waitForSelector("#diff >> text=+Saturday: 9 to 13");
   await page.waitForSelector("#read >> text=hours.md");
+  assert.equal(await page.locator(".card").count(), 1);
   await decide(page, "Let it land");
   await reaches(page, 2, "landed");
   await ask(page, "Anything at all");

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use maud::{Markup, html};
 use room_core::access::Audiences;
 use room_core::api::{Approval, Event, Kind, Records};
-use room_core::approval::{self, ApprovalId, ApprovalKind, Ruling, Verdict};
+use room_core::approval::{self, ApprovalId, ApprovalKind, Ruling, Subject, Verdict};
 use room_core::{ConversationId, Refusal, Room, phrase};
 use room_runtime::{Error, Seat};
 
@@ -30,6 +30,7 @@ pub async fn changes(seat: &Seat, screen: &Screen, held: &BTreeSet<ApprovalId>) 
         let pending = room.pending().filter(|it| {
             audiences.includes(&it.place.audience)
                 && (only.is_none() || it.place.conversation.as_ref() == only)
+                && (belongs(screen, &it.proposal.subject) || held.contains(&it.proposal.id))
         });
         let (shown, rest): (Vec<_>, Vec<_>) =
             pending.enumerate().partition(|(place, it)| *place < MAX_CARDS || held.contains(&it.proposal.id));
@@ -48,6 +49,15 @@ pub async fn changes(seat: &Seat, screen: &Screen, held: &BTreeSet<ApprovalId>) 
         @for (refusal, it) in &new { (card(it, refusal.as_ref())) }
     };
     Ok(Changes { held, count: count(total), fragments })
+}
+
+/// The screens of jobs leave the desk's cards out, and a job's own page leaves out other jobs' too.
+fn belongs(screen: &Screen, subject: &Subject) -> bool {
+    match screen {
+        Screen::Jobs(_) => matches!(subject, Subject::Job { .. } | Subject::Ship { .. }),
+        Screen::Job(id) => subject.job() == Some(*id),
+        _ => true,
+    }
 }
 
 pub async fn area(seat: &Seat, screen: &Screen) -> Result<Markup, Error> {
@@ -207,5 +217,25 @@ fn sources(headings: Option<&[String]>) -> Markup {
             Some([]) => p.caution { "No entry of the answer base matches. Check every fact." },
             Some(headings) => p.sources { "From the answer base: " @for it in headings { bdi.tag title=(it) { (it) } " " } },
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{from_value, json};
+
+    use super::*;
+
+    #[test]
+    fn a_permission_is_shown_to_the_letter_and_cannot_be_edited() {
+        let at = "2027-01-01T00:00:00Z";
+        let asked = json!({
+            "id": 4, "kind": "permission", "job": 2, "text": "curl **a** <b>", "at": at, "expires": at, "words": [], "earlier": 0,
+        });
+        let approval = from_value(asked).unwrap();
+        let owners = card(&approval, None).0;
+        assert!(owners.contains("<pre>curl **a** &lt;b&gt;</pre>") && owners.contains("\"/jobs/2\""));
+        assert!(owners.contains("Allow") && !owners.contains("<textarea"));
+        assert!(!card(&approval, Some(&Refusal::Empty)).0.contains("<button"));
     }
 }

@@ -87,7 +87,7 @@ fn row(job: &Job) -> Markup {
         span.who { b.number { (job.id) } bdi { (job.author) } }
         span.what {
             @if let Some(feature) = &job.feature { bdi.feature { (feature) } }
-            @if job.title.is_some() || job.feature.is_none() { (title(job)) }
+            @if job.feature.is_none() || (job.title.is_some() && job.title != job.feature) { (title(job)) }
         }
         span.tags {
             @if !job.overlaps.is_empty() && !job.state.is_final() { span.tag.warm { "Overlaps" } }
