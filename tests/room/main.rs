@@ -7,6 +7,7 @@ mod crew;
 mod dashboard;
 mod desk;
 mod inside;
+mod job_cli;
 mod jobs;
 mod real_clis;
 mod recovery;

@@ -131,7 +131,7 @@ impl Decision<'_> {
             .clone()
             .fold((0u64, 0u64), |(a, r), it| (a + u64::from(it.added), r + u64::from(it.removed)));
         let paths = caption::paths(files.map(|file| file.path.as_str()));
-        let title = job.product.title.clone().unwrap_or_default();
+        let title = caption::escape(job.product.title.as_deref().unwrap_or_default());
         let what = phrase!("review-of", title = title, paths = paths, added = added, removed = removed);
         self.move_to(job.clone(), Stage::Review);
         self.ask_for(&job, gate, &self.word(&what.and(why).and(phrase!("review-how", id = job.id))));

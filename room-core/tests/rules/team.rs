@@ -12,11 +12,13 @@ use room_core::{Command, Fact, Seq};
 
 use crate::world::World;
 
+type Check = dyn Fn(&[&str]) -> bool;
+
 pub struct Team {
     pub world: World,
     /// Every tip that the branch has had.
     pub tips: Vec<String>,
-    pub passes: Box<dyn Fn(&[&str]) -> bool>,
+    pub passes: Box<Check>,
     /// Whether a change to one file by both sides is a conflict.
     pub conflicts: bool,
     pub sure: Option<FeatureId>,

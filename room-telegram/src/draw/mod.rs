@@ -3,13 +3,16 @@
 
 mod card;
 
+use room_core::access::Audience;
 use room_core::api::Records;
 use room_core::chat::Form;
 use room_core::desk::Handling;
 use room_core::outbox::{Delivery, Parcel};
 use room_core::port::Query;
 use room_core::turn::Turn;
-use room_core::{Attachment, ConversationId, Event, Fact, Phrase, Role, Room, Seq, Shelf, api, phrase};
+use room_core::{
+    Attachment, ConversationId, Event, Fact, NoticeKind, Phrase, Role, Room, Seq, Shelf, api, phrase,
+};
 use room_runtime::{Courier, Error};
 
 use crate::api::{Button, FileKind};
@@ -81,7 +84,12 @@ impl Pen<'_> {
             Parcel::Reply { is_literal: true, .. } => {
                 event.map(|event| with_files(Text::default().plain(event.text()), &event.files))
             }
-            Parcel::Reply { .. } | Parcel::Plain => {
+            Parcel::Plain | Parcel::Receipt(_)
+                if let Some(event) = event.filter(|it| it.fact == Fact::Noticed(NoticeKind::Info)) =>
+            {
+                Some(in_parts(Text::default().escaped_markdown(event.text())))
+            }
+            Parcel::Reply { .. } | Parcel::Plain | Parcel::Receipt(_) => {
                 event.map(|event| with_files(Text::default().markdown(event.text()), &event.files))
             }
             Parcel::Card(_) => self.card(order.event),
@@ -91,7 +99,10 @@ impl Pen<'_> {
             Parcel::Waiting => conversation.and_then(|id| self.waiting(id)).map(in_parts),
             Parcel::History => conversation.map(|id| in_parts(self.history(id, history))),
             Parcel::Gap => {
-                let is_desk = order.audience.as_ref().is_some_and(|it| !it.is_shared());
+                let is_desk = order
+                    .audience
+                    .as_ref()
+                    .is_some_and(|it| !(it.is_shared() || it.is_personal() || *it == Audience::team()));
                 Some(in_parts(Text::default().italic(&self.say(if is_desk {
                     phrase!("gap-desk")
                 } else {
@@ -100,7 +111,7 @@ impl Pen<'_> {
             }
         };
         let turn = match (&order.parcel, event.map(|event| &event.fact)) {
-            (Parcel::Message, Some(Fact::Replied { turn, .. })) => Some(*turn),
+            (Parcel::Message, Some(Fact::Replied { turn, .. } | Fact::Told { turn, .. })) => Some(*turn),
             _ => None,
         };
         Drawn { parts: parts.unwrap_or_default(), turn }
@@ -142,6 +153,9 @@ impl Pen<'_> {
                 if *role == Role::Guest { start.plain(event.text()) } else { start.markdown(event.text()) }
             }
             Fact::Replied { agent, .. } => about(note).then(speaker(agent)).markdown(event.text()),
+            Fact::Told { job, agent, .. } => {
+                about(Some(phrase!("label-job", id = *job))).then(speaker(agent)).markdown(event.text())
+            }
             Fact::Answered { by, .. } => {
                 about(Some(phrase!("label-sent"))).then(speaker(by)).markdown(event.text())
             }
@@ -156,6 +170,7 @@ impl Pen<'_> {
             Fact::Ended { agent, .. } => {
                 about(None).plain(&self.say(phrase!("nothing-to-add", agent = agent)))
             }
+            Fact::Noticed(NoticeKind::Job) => about(None).escaped_markdown(event.text()),
             _ => about(None).markdown(event.text()),
         };
         let lost = event.files.iter().filter(|file| file.lost.is_some());
