@@ -67,7 +67,7 @@ impl Host {
         };
         let base = match base {
             Some(base) => base.clone(),
-            None => base.insert(self.recall_base().await?).clone(),
+            None => base.insert(self.record_base(self.recall_base().await?).await?).clone(),
         };
         let waiting = refs.remove(&self.waiting_ref()).map(|(commit, _)| commit);
         let tip = match &waiting {
@@ -78,6 +78,16 @@ impl Host {
     }
 
     async fn make_branch(&self) -> Result<String> {
+        let (base, start) = self.plan_branch().await?;
+        let base = self.record_base(base).await?;
+        let start = self.look_up(&self.waiting_ref()).await?.unwrap_or(start);
+        let make = self.git(&["update-ref", "--create-reflog", "-m", "room: start"]);
+        make.args([&*self.branch_ref(), &start.0, ""]).done().await?;
+        Ok(base)
+    }
+
+    /// The base and the first commit of a branch that is yet to be made.
+    pub async fn plan_branch(&self) -> Result<(String, Commit)> {
         let (branch, name) = (&self.options.branch, self.branch_ref());
         if self.git(&["rev-list", "-n1", "--all"]).text().await?.is_empty() {
             return Err(Fault(
@@ -97,18 +107,19 @@ impl Host {
             Some(base) => base.clone(),
             None => self.current_branch().await?,
         };
-        let start = match self.look_up(&format!("refs/heads/{base}")).await? {
-            Some(start) => start,
-            None => self.look_up(&self.remote_ref(&base)).await?.ok_or_else(|| {
-                Fault(format!(
-                    "The base `{base}` has no commits. Make one, or set another `base` under [build]."
-                ))
-            })?,
-        };
-        self.git(&["config", &self.base_setting(), &base]).done().await?;
-        let start = self.look_up(&self.waiting_ref()).await?.unwrap_or(start);
-        self.git(&["update-ref", "--create-reflog", "-m", "room: start", &name, &start.0, ""]).done().await?;
-        Ok(base)
+        let start = self.tip_of_base(&base).await?;
+        Ok((base, start))
+    }
+
+    async fn tip_of_base(&self, base: &str) -> Result<Commit> {
+        for name in [format!("refs/heads/{base}"), self.remote_ref(base)] {
+            if let Some(tip) = self.look_up(&name).await? {
+                return Ok(tip);
+            }
+        }
+        Err(Fault(format!(
+            "The base `{base}` is not a branch with commits. Make or fetch it, or set another `base` under [build]."
+        )))
     }
 
     async fn current_branch(&self) -> Result<String> {
@@ -122,12 +133,21 @@ impl Host {
         }
     }
 
-    async fn recall_base(&self) -> Result<String> {
-        if let Some(base) = self.git(&["config", "--get", &self.base_setting()]).answer().await? {
-            return Ok(base);
+    /// The base of a branch that exists.
+    pub async fn recall_base(&self) -> Result<String> {
+        if let Some(base) = &self.options.base {
+            return self.tip_of_base(base).await.map(|_| base.clone());
         }
-        let base = self.current_branch().await?;
-        self.git(&["config", &self.base_setting(), &base]).done().await?;
+        match self.git(&["config", "--get", &self.base_setting()]).answer().await? {
+            Some(base) => Ok(base),
+            None => self.current_branch().await,
+        }
+    }
+
+    async fn record_base(&self, base: String) -> Result<String> {
+        if self.git(&["config", "--get", &self.base_setting()]).answer().await?.as_ref() != Some(&base) {
+            self.git(&["config", &self.base_setting(), &base]).done().await?;
+        }
         Ok(base)
     }
 

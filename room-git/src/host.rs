@@ -71,6 +71,7 @@ pub struct Host {
 }
 
 impl Host {
+    /// Writes nothing.
     pub async fn find(mut options: Options) -> Result<Self> {
         let folder = options.folder.canonicalize().map_err(cannot("open its folder"))?;
         let mut program = program(&options, folder.clone())?;
@@ -94,14 +95,13 @@ impl Host {
         let common = real(common)?;
         program.folder = real(root)?;
 
-        fs::create_dir_all(&options.data).map_err(cannot("make its data folder"))?;
-        options.data = options.data.canonicalize().map_err(cannot("open its data folder"))?;
+        options.data = options.data.canonicalize().unwrap_or(options.data);
         options.folder = folder;
         let host = Self {
             objects: object_folders(&common.join("objects")),
             installation: installation(&program.path),
             object_format: format.to_str_lossy().into(),
-            moving: Mutex::new(options.base.clone()),
+            moving: Mutex::default(),
             fetching: Mutex::default(),
             attributes: Attributes::default(),
             has_sandbox: OnceCell::new(),

@@ -90,6 +90,11 @@ impl Git {
         Self { opener: Arc::new(Opener { options, pool: OnceCell::new() }), alive: watch::Sender::new(()) }
     }
 
+    /// A survey that writes nothing, so it is safe beside a running room. It does not try the sandbox.
+    pub async fn preview(&self) -> Result<Survey> {
+        Host::find(self.opener.options.clone()).await?.preview().await
+    }
+
     async fn host(&self) -> Result<Arc<Host>> {
         Ok(self.opener.pool().await?.host.clone())
     }

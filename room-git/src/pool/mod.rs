@@ -111,7 +111,11 @@ impl Drop for Lease {
 
 impl Pool {
     /// Takes up the slots of an earlier run, and saves the work that was in them.
-    pub fn open(host: Host) -> Result<Arc<Self>> {
+    pub fn open(mut host: Host) -> Result<Arc<Self>> {
+        let data = &mut host.options.data;
+        *data = fs::create_dir_all(&data)
+            .and_then(|()| data.canonicalize())
+            .map_err(cannot("make its data folder"))?;
         let folder = host.options.data.join("checkouts");
         let failed = cannot("make the folder for checkouts");
         room_sandbox::private_dir(&folder).map_err(&failed)?;

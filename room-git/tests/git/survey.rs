@@ -1,10 +1,13 @@
 use room_core::port::Repository;
+use room_git::Git;
 use room_testkit::Repo;
 
-use crate::rig::Rig;
+use crate::rig::{Rig, sh};
 
 async fn refusal(rig: &Rig) -> String {
-    rig.git.survey().await.unwrap_err().0
+    let (preview, survey) = (rig.git.preview().await.unwrap_err(), rig.git.survey().await.unwrap_err());
+    assert_eq!(preview, survey);
+    survey.0
 }
 
 #[tokio::test]
@@ -40,6 +43,30 @@ async fn git_that_is_missing_or_old_or_out_of_space_is_explained() {
 async fn a_name_is_never_an_option() {
     let rig = Rig::on(Repo::with(&[]), |options| options.remote = "--all".into());
     assert!(refusal(&rig).await.contains("does not allow the name `--all`"));
+}
+
+#[tokio::test]
+async fn a_preview_writes_nothing_and_leaves_running_jobs_alone() {
+    let rig = Rig::new(&[("Makefile", "test:\n")]);
+    let preview = async || {
+        let files = || rig.host("find . -type f -exec cksum {} + -o -print | sort");
+        let before = files();
+        let survey = Git::new(rig.options.clone()).preview().await.unwrap();
+        assert_eq!((survey.check.unwrap(), files()), ("make test".into(), before));
+    };
+    preview().await;
+    let checkout = rig.claim(1).await;
+    sh(&checkout.site().folder, "touch unsaved");
+    rig.host("git config --remove-section branch.room/main");
+    preview().await;
+}
+
+#[tokio::test]
+async fn a_wrong_base_is_refused_with_or_without_the_rooms_branch() {
+    let rig = Rig::on(Repo::with(&[]), |options| options.base = Some("mian".into()));
+    assert!(refusal(&rig).await.contains("`mian` is not a branch"));
+    rig.host("git branch room/main");
+    assert!(refusal(&rig).await.contains("`mian` is not a branch"));
 }
 
 #[tokio::test]
