@@ -163,7 +163,7 @@ impl Host {
         if !self.move_tip(&mut branch, &to).await? {
             return Ok(None);
         }
-        self.bring_host(&branch).await.map(Some)
+        Ok(Some(self.bring_host(&branch).await))
     }
 
     /// Changes no working tree. False if someone has moved the branch since it was read.
@@ -180,11 +180,18 @@ impl Host {
             }
         }
         let waiting = (*to != branch.head).then(|| to.clone());
-        if waiting != branch.waiting {
-            self.set_ref(&self.waiting_ref(), waiting.as_ref()).await?;
+        match &waiting {
+            _ if waiting == branch.waiting => {}
+            Some(tip) => self.set_ref(&self.waiting_ref(), Some(tip)).await?,
+            None => self.end_waiting().await,
         }
         (branch.tip, branch.waiting) = (to.clone(), waiting);
         Ok(true)
+    }
+
+    /// A waiting tip that the branch contains is ignored, so this is only tidying.
+    async fn end_waiting(&self) {
+        self.set_ref(&self.waiting_ref(), None).await.unwrap_or_else(|fault| tracing::warn!("{fault}"));
     }
 
     /// A rebase detaches HEAD, and fails at its end if the branch has moved.
@@ -197,10 +204,10 @@ impl Host {
         })
     }
 
-    /// Fast-forwards the host's folder if that harms nothing.
-    async fn bring_host(&self, branch: &Branch) -> Result<HostTree> {
+    /// Fast-forwards the host's folder if that harms nothing. It cannot fail, since the work has landed.
+    async fn bring_host(&self, branch: &Branch) -> HostTree {
         let (name, tip) = (&self.options.branch, branch.tip.short());
-        let behind = |cause, command| Ok(HostTree::Behind { cause, command });
+        let behind = |cause, command| HostTree::Behind { cause, command };
         let holder =
             branch.holder.as_ref().map(|holder| holder.canonicalize().unwrap_or_else(|_| holder.clone()));
         match (holder, &branch.waiting) {
@@ -212,21 +219,23 @@ impl Host {
             (Some(holder), _) if holder != self.root() => {
                 return behind(Behind::OtherBranch, format!("git switch --detach {tip}"));
             }
-            (Some(_), None) => return Ok(HostTree::Updated),
+            (Some(_), None) => return HostTree::Updated,
             (Some(_), Some(_)) => {}
         }
-        let status = self.git(&["status", "--porcelain", "--untracked-files=no"]).output().await?;
-        if status.is_ok() && status.stdout.is_empty() {
+        let status = self.git(&["status", "--porcelain", "--untracked-files=no"]).bytes().await;
+        if status.is_ok_and(|changes| changes.is_empty()) {
             let careful =
                 ["--no-overwrite-ignore", "--no-autostash", "--no-squash", "--no-verify-signatures"];
             let merge = self.git(&["merge", "--quiet", "--ff-only"]).args(careful).args([&*branch.tip.0]);
-            let merged = merge.output().await?;
-            if merged.is_ok() {
-                self.set_ref(&self.waiting_ref(), None).await?;
-                return Ok(HostTree::Updated);
-            }
-            if merged.stderr.contains_str("untracked") {
-                return behind(Behind::InTheWay, format!("git merge --no-overwrite-ignore {tip}"));
+            match merge.output().await {
+                Ok(merged) if merged.is_ok() => {
+                    self.end_waiting().await;
+                    return HostTree::Updated;
+                }
+                Ok(merged) if merged.stderr.contains_str("untracked") => {
+                    return behind(Behind::InTheWay, format!("git merge --no-overwrite-ignore {tip}"));
+                }
+                _ => {}
             }
         }
         behind(Behind::Uncommitted, format!("git merge --autostash --no-overwrite-ignore {tip}"))

@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use bstr::ByteSlice;
 use room_core::port::{Change, Commit, Fault};
 use room_sandbox::{Program, find_program};
 use tokio::sync::{Mutex, OnceCell};
 
-use crate::attributes::Attributes;
+use crate::outline::Outlines;
 use crate::run::{Run, cannot, to_the_end};
 use crate::{Options, Result};
 
@@ -64,7 +65,9 @@ pub struct Host {
     pub moving: Mutex<Option<String>>,
     /// Held while the remote's refs are written.
     pub fetching: Mutex<()>,
-    pub attributes: Attributes,
+    /// Keeps a write to one of the room's refs, whose caller has gone, from overtaking a later one.
+    setting: Arc<Mutex<()>>,
+    pub outlines: Outlines,
     pub has_sandbox: OnceCell<()>,
     /// Every secret seen so far: a checkout may still hold one that the host has since changed.
     pub secrets: std::sync::Mutex<BTreeSet<String>>,
@@ -103,7 +106,8 @@ impl Host {
             object_format: format.to_str_lossy().into(),
             moving: Mutex::default(),
             fetching: Mutex::default(),
-            attributes: Attributes::default(),
+            setting: Arc::default(),
+            outlines: Outlines::default(),
             has_sandbox: OnceCell::new(),
             secrets: Default::default(),
             options,
@@ -111,6 +115,7 @@ impl Host {
             common,
         };
         host.check_names().await?;
+        host.check_whole().await?;
         Ok(host)
     }
 
@@ -126,6 +131,19 @@ impl Host {
             return Err(Fault(format!("`{branch}` is both `branch` and `base`. Change one under [build].")));
         }
         Ok(())
+    }
+
+    /// A checkout cannot fetch the files that such a clone has left on the remote.
+    async fn check_whole(&self) -> Result<()> {
+        let filters =
+            self.git(&["config", "--name-only", "--get-regexp", r"^remote\..*\.partialclonefilter$"]);
+        let Some(filters) = filters.answer().await? else { return Ok(()) };
+        let setting = filters.lines().next().unwrap_or_default();
+        let remote = setting.trim_start_matches("remote.").trim_end_matches(".partialclonefilter");
+        Err(Fault(format!(
+            "Jobs need every file, and this is a partial clone. Fetch the rest: \
+             `git config --unset {setting} && git fetch --refetch {remote}`."
+        )))
     }
 
     pub fn root(&self) -> &Path {
@@ -183,7 +201,12 @@ impl Host {
             Some(to) => self.git(&["update-ref", "--create-reflog", "-m", "room", name, &to.0]),
             None => self.git(&["update-ref", "-d", name]),
         };
-        to_the_end(update.done()).await
+        let turn = self.setting.clone().lock_owned().await;
+        to_the_end(async move {
+            let _turn = turn;
+            update.done().await
+        })
+        .await
     }
 }
 

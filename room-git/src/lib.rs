@@ -3,7 +3,6 @@
 //! Git runs in two ways. In the host's repository it has the host's configuration, without hooks. On a checkout it
 //! has a git folder that only the room can write, and it is confined.
 
-mod attributes;
 mod branch;
 mod change;
 mod copies;
@@ -11,6 +10,7 @@ mod github;
 mod host;
 mod merge;
 mod objects;
+mod outline;
 mod pool;
 mod project;
 mod remote;

@@ -52,7 +52,7 @@ pub fn listed(line: &[u8]) -> Option<([String; 3], BString)> {
     Some((words.try_into().ok()?, path.into()))
 }
 
-fn entries<'a>(lines: impl Iterator<Item = &'a [u8]>) -> Entries {
+pub fn entries<'a>(lines: impl Iterator<Item = &'a [u8]>) -> Entries {
     lines.filter_map(listed).map(|([mode, _, id], path)| (path, Entry { mode, id })).collect()
 }
 
@@ -75,14 +75,6 @@ impl Host {
     /// The output of `ls-tree`.
     pub async fn entries(&self, args: &[&str]) -> Result<Entries> {
         Ok(entries(fields(&self.git(&["ls-tree", "-z"]).args(args).bytes().await?)))
-    }
-
-    /// The files of a whole tree that have certain names.
-    pub async fn entries_named(&self, tree: &str, is_wanted: impl Fn(&[u8]) -> bool) -> Result<Entries> {
-        let listing = self.git(&["ls-tree", "-z", "-r", tree]).bytes().await?;
-        let has_name =
-            |line: &&[u8]| line.split_once_str("\t").is_some_and(|(_, it)| is_wanted(file_name(it)));
-        Ok(entries(fields(&listing).filter(has_name)))
     }
 
     pub async fn blob(&self, id: &str) -> Result<Vec<u8>> {

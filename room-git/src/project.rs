@@ -7,8 +7,12 @@ use bstr::ByteSlice;
 
 use crate::objects::{file_name, folder_of};
 
-/// Folders of dependencies and incremental builds. Where git ignores them, they outlive a job.
+/// Folders of dependencies and incremental builds. They hold nobody's work.
 pub const BUILD_FOLDERS: [&str; 6] = ["node_modules", "target", ".venv", "venv", ".tox", ".gradle"];
+/// Those whose tools see for themselves what is out of date. Where git ignores them, they outlive a job.
+pub const INCREMENTAL: [&str; 3] = ["target", ".tox", ".gradle"];
+/// What tools write among the dependencies without changing them.
+pub const CACHES: [&str; 6] = ["__pycache__", ".cache", ".tmp", ".vite", ".vite-temp", ".git"];
 
 pub struct Lock {
     name: &'static str,
@@ -48,7 +52,8 @@ static LOCKS: [Lock; 11] = [
 ];
 
 /// What else decides what `setup` installs.
-const SETUP_FILES: [&str; 14] = [
+const SETUP_FILES: [&str; 15] = [
+    ".gitmodules",
     "setup.py",
     "setup.cfg",
     "Pipfile",

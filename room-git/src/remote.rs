@@ -1,9 +1,11 @@
 //! Fetching and pushing.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::time::Duration;
 
 use room_core::port::{Commit, Fault, Logged, Shipment};
+use room_sandbox::find_program;
 
 use crate::Result;
 use crate::host::Host;
@@ -98,6 +100,11 @@ impl Host {
         let commit = self.resolve(commit).await?;
         let (remote, branch) = (&self.options.remote, &self.options.branch);
         let _fetching = self.fetching.lock().await;
+        // LFS uploads its files from a hook, and the room runs none.
+        let has_lfs = find_program(Path::new("git-lfs"), &self.program.environment, self.root()).is_some();
+        if has_lfs && self.uses_lfs(&commit).await? {
+            self.over_network(self.git(&["lfs", "push", remote, &commit.0]).within(TRANSFER_TIME)).await?;
+        }
         let only = ["--no-follow-tags", "--no-signed", "--no-verify", "--recurse-submodules=no"];
         let push = self.git(&["push"]).args(only).args([remote, &format!("{commit}:{}", self.branch_ref())]);
         let pushed = push.within(TRANSFER_TIME).output().await?;

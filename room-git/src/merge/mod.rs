@@ -10,7 +10,7 @@ use bstr::BString;
 use room_core::port::{Change, Commit, MergeRequest, Merged};
 
 use self::conflict::Conflict;
-pub use self::hazard::{NESTED, SIZE_LIMIT, TOO_LARGE};
+pub use self::hazard::{IN_SUBMODULE, NESTED, SIZE_LIMIT, STALE, TOO_LARGE};
 use crate::host::Host;
 use crate::objects::{Author, Entries};
 use crate::pool::Pool;
@@ -54,7 +54,7 @@ pub async fn merge(pool: &Arc<Pool>, request: &MergeRequest) -> Result<Merged> {
         if open.is_empty() {
             let draft = host.edit_tree(Some(&tree), relocked.clone()).await?;
             let draft = host.commit(&draft, &[&onto], Author::Snapshot, "Lock files").await?;
-            relocked = pool.relock(&draft, relocked).await?;
+            relocked = pool.relock(&draft, relocked).await?.made;
             open.extend(locks.into_iter().filter(|lock| !relocked.contains_key(&lock.path)));
         }
         edits.extend(relocked);
@@ -80,7 +80,7 @@ pub async fn merge(pool: &Arc<Pool>, request: &MergeRequest) -> Result<Merged> {
         let theirs = host.entries(&["-r", &parent.0]).await?;
         deltas.retain(|delta| theirs.get(&delta.path) != delta.new.as_ref());
     }
-    let hazards = hazard::find(host, &onto, &deltas).await?;
+    let hazards = hazard::find(host, &onto, &commit, &deltas).await?;
     Ok(Merged {
         commit,
         conflicts: open.iter().map(|conflict| conflict.path.to_string()).collect(),

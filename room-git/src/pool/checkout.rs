@@ -8,13 +8,16 @@ use tokio::sync::Mutex;
 
 use super::slot::Purpose;
 use super::snapshot::Work;
+use super::tools::{Relocked, last};
 use super::{Lease, Pool};
 use crate::Result;
+use crate::merge::STALE;
 use crate::project::{Lock, is_manifest};
 
 pub struct Lent {
     pool: Arc<Pool>,
     site: Site,
+    at: Commit,
     lease: Mutex<Lease>,
 }
 
@@ -33,14 +36,14 @@ impl Pool {
         if let Some(log) =
             failure.filter(|_| job.is_some() && at == base && self.host.options.check.is_none())
         {
-            let end = log[log.ceil_char_boundary(log.len().saturating_sub(1000))..].trim();
+            let end = last(&log, 1000).trim();
             return Err(Fault(format!(
                 "`setup` failed. Mend it under [build], then try again. It said:\n{end}"
             )));
         }
         lease.state.work = Some(Work { job, base, last: None, earlier: None });
         lease.write_state()?;
-        Ok(Lent { pool: self.clone(), site: lease.site.clone(), lease: Mutex::new(lease) })
+        Ok(Lent { pool: self.clone(), site: lease.site.clone(), at, lease: Mutex::new(lease) })
     }
 }
 
@@ -56,9 +59,9 @@ impl Checkout for Lent {
 
     async fn finish(&self) -> Result<Change> {
         let (host, mut lease) = (&self.pool.host, self.lease.lock().await);
-        let change = lease.snapshot().await?;
-        let mut manifests = host.deltas(&change).await?;
-        manifests.retain(|delta| is_manifest(&delta.path));
+        let change = lease.last_snapshot().await?;
+        let deltas = host.deltas(&change).await?;
+        let manifests: Vec<_> = deltas.iter().filter(|delta| is_manifest(&delta.path)).collect();
         if manifests.is_empty() {
             return Ok(change);
         }
@@ -70,10 +73,17 @@ impl Checkout for Lent {
         if locks.is_empty() {
             return Ok(change);
         }
-        let relocked = self.pool.relock(&change.work, locks).await?;
+        let Relocked { made: mut edits, failed } = self.pool.relock(&change.work, locks).await?;
+        // The tool may only lack a login, so an agent that has seen the note has the last word.
+        for (path, log) in failed.into_iter().filter(|(path, _)| deltas.iter().all(|it| it.path != *path)) {
+            let note = format!("{path}{STALE}");
+            if host.read(&self.at, &note).await?.is_none() {
+                edits.insert(note.into(), host.write_file(log).await?);
+            }
+        }
         let seen = lease.state.work.as_ref().and_then(|work| work.last.clone());
-        match seen.filter(|_| !relocked.is_empty()) {
-            Some((seen, _)) => lease.keep(&host.edit_tree(Some(&change.work.0), relocked).await?, seen).await,
+        match seen.filter(|_| !edits.is_empty()) {
+            Some((seen, _)) => lease.keep(&host.edit_tree(Some(&change.work.0), edits).await?, seen).await,
             None => Ok(change),
         }
     }

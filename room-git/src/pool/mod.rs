@@ -1,8 +1,10 @@
 //! The checkouts, which are made once and used again.
 
 mod checkout;
+mod setup;
 mod slot;
 mod snapshot;
+mod submodule;
 mod tidy;
 mod tools;
 
@@ -219,7 +221,7 @@ impl Pool {
     pub async fn warm(self: &Arc<Self>, count: usize) -> Result<()> {
         let warming = self.warming.lock().await;
         let tip = self.host.branch().await?.tip;
-        let stamp = self.host.stamp(&tip.0).await?;
+        let stamp = self.host.outline(&tip).await?.stamp;
         let checks = match (&self.host.options.check, stamp) {
             (None, _) => 0,
             (Some(_), None) => count,

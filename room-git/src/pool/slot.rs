@@ -35,6 +35,9 @@ pub struct State {
     pub stamp: Option<u64>,
     /// The untracked files and folders that `setup` left.
     pub made: Vec<BString>,
+    /// Stands for how it left them.
+    #[serde(default)]
+    pub fingerprint: u64,
     /// Those of them that the project does not ignore, file by file: a job's new file beside one is still its work.
     pub unignored: Vec<BString>,
     pub copies: Vec<BString>,
@@ -153,7 +156,7 @@ impl Slot {
         self.make_private_git(at).map_err(cannot("prepare a checkout"))
     }
 
-    async fn start_over(&mut self) -> Result<()> {
+    pub async fn start_over(&mut self) -> Result<()> {
         self.state = State { purpose: self.state.purpose, ..State::default() };
         let (tree, git) = (self.site.folder.clone(), self.git_folder());
         if tree.exists() {

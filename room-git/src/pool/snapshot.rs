@@ -4,6 +4,7 @@
 //! commands here never do.
 
 use std::collections::HashSet;
+use std::fs;
 use std::time::Duration;
 
 use bstr::{BString, ByteSlice};
@@ -11,17 +12,18 @@ use room_core::job::JobId;
 use room_core::port::{Change, Commit};
 use serde::{Deserialize, Serialize};
 
-use super::slot::Slot;
+use super::slot::{Slot, pattern};
 use crate::Result;
 use crate::merge::{NESTED, SIZE_LIMIT, TOO_LARGE};
 use crate::objects::{Author, FILE, folder_of};
-use crate::run::fields;
+use crate::run::{cannot, fields};
 
 const STEP_TIME: Duration = Duration::from_secs(60);
 /// A file can vanish between being listed and being read.
 const ATTEMPTS: usize = 4;
 /// How deep repositories may be nested in each other.
 const DEPTH: usize = 8;
+const BLOBS_AT_ONCE: usize = 100;
 
 /// Whose work a slot holds.
 #[derive(Clone, Serialize, Deserialize)]
@@ -38,11 +40,7 @@ impl Slot {
     /// Puts the work under its job's ref for the last time.
     pub async fn save(&mut self) -> Result<()> {
         if self.state.work.as_ref().is_some_and(|work| work.job.is_some()) && self.site.folder.is_dir() {
-            let change = self.snapshot().await?;
-            // The agent may have installed what it added to a manifest.
-            if self.host.stamp(&change.work.0).await? != self.state.stamp {
-                self.state.stamp = None;
-            }
+            self.last_snapshot().await?;
         }
         // A claim that stayed on disk would have the next start take the tidied tree for the job's work.
         let Some(work) = self.state.work.take() else { return Ok(()) };
@@ -51,6 +49,12 @@ impl Slot {
 
     fn work(&mut self) -> &mut Work {
         self.state.work.as_mut().expect("a checkout has a base")
+    }
+
+    /// For when the agent has ended.
+    pub async fn last_snapshot(&mut self) -> Result<Change> {
+        let change = self.snapshot().await?;
+        if self.rescue_from_submodules().await? { self.snapshot().await } else { Ok(change) }
     }
 
     pub async fn snapshot(&mut self) -> Result<Change> {
@@ -64,6 +68,8 @@ impl Slot {
     /// Keeps `tree` as the job's work for as long as the folder holds `seen`.
     pub async fn keep(&mut self, tree: &str, seen: String) -> Result<Change> {
         let (host, Work { job, base, mut earlier, .. }) = (self.host.clone(), self.work().clone());
+        // If this is cut short, the ref may hold either.
+        self.work().last = None;
         let is_changed = host.git(&["rev-parse", &format!("{base}^{{tree}}")]).text().await? != tree;
         let work = match is_changed {
             true => host.commit(tree, &[&base], Author::Snapshot, "Keep a job's work").await?,
@@ -108,11 +114,14 @@ impl Slot {
         let copies: HashSet<_> = self.state.copies.iter().map(|path| path.as_slice()).collect();
         for _ in 0..DEPTH {
             let (changed, new) = tokio::try_join!(
-                self.step(&["diff-files", "-z", "--name-status", "--ignore-submodules=all"], Vec::new()),
+                self.step(&["diff-files", "-z", "--raw", "--ignore-submodules=all"], Vec::new()),
                 self.step(&["ls-files", "-z", "--others", "--exclude-standard"], Vec::new()),
             )?;
             let changed: Vec<_> = fields(&changed).collect();
-            let changed = changed.chunks_exact(2).map(|pair| (pair[1], pair[0] == b"D"));
+            let changed = changed.chunks_exact(2).map(|pair| (pair[1], pair[0]));
+            self.spare_line_endings(changed.clone().filter(|(_, head)| head.ends_with(b"M")).collect())
+                .await?;
+            let changed = changed.map(|(path, head)| (path, head.ends_with(b"D")));
             let new = fields(&new).filter(|path| !copies.contains(path));
             let mut plan = Plan::default();
             changed
@@ -139,6 +148,29 @@ impl Slot {
             }
         }
         Ok(())
+    }
+
+    /// A file that was committed with CRLF against its attributes would change in every line as soon as git read
+    /// it, even if nobody had written to it. `changed` has paths with their lines from `diff-files`.
+    async fn spare_line_endings(&self, changed: Vec<(&[u8], &[u8])>) -> Result<()> {
+        let Some(at) = &self.state.at else { return Ok(()) };
+        if !self.host.outline(at).await?.has_attributes {
+            return Ok(());
+        }
+        let mut lines = Vec::new();
+        for some in changed.chunks(BLOBS_AT_ONCE) {
+            let ids: Vec<_> =
+                some.iter().filter_map(|(_, head)| head.to_str().ok()?.split(' ').nth(2)).collect();
+            for ((path, _), old) in some.iter().zip(self.host.blobs(&ids).await?) {
+                if old.contains_str("\r\n") {
+                    // Here a space ends a pattern even if it is escaped.
+                    lines.extend(
+                        [&pattern(path).replace("\\ ", "?").replace("\t", "?")[..], b" -text\n"].concat(),
+                    );
+                }
+            }
+        }
+        fs::write(self.git_folder().join("info/attributes"), lines).map_err(cannot("look at a checkout"))
     }
 }
 

@@ -2,13 +2,12 @@
 
 use std::fs;
 
-use bstr::ByteSlice;
+use bstr::{BString, ByteSlice};
 
 use super::slot::{Slot, pattern};
 use crate::Result;
 use crate::copies::is_within;
-use crate::objects::GITLINK;
-use crate::project::BUILD_FOLDERS;
+use crate::project::INCREMENTAL;
 use crate::run::{Run, cannot};
 
 /// Git does not see a pipe, or a `.git` in a tracked folder. `$1` is git, `$2` the commit, and the rest what to keep.
@@ -39,6 +38,16 @@ impl Slot {
         self.script(UNLOCK)?.done().await
     }
 
+    pub async fn remove(&self, mut paths: Vec<BString>) -> Result<()> {
+        paths.retain(|path| is_within(&self.path(path), &self.site.folder));
+        if paths.is_empty() {
+            return Ok(());
+        }
+        // After a `/`, `rm` would follow a link.
+        let paths = paths.iter().map(|path| path.strip_suffix(b"/").unwrap_or(path));
+        self.script("xargs -0 rm -rf --")?.input(bstr::join("\0", paths)).done().await
+    }
+
     /// If it fails, the slot's next user starts it over.
     pub async fn tidy(&mut self) {
         if let Err(fault) = self.try_tidy().await {
@@ -49,15 +58,13 @@ impl Slot {
     async fn try_tidy(&mut self) -> Result<()> {
         let Some(at) = self.state.at.clone().filter(|_| !self.state.is_tidy) else { return Ok(()) };
         self.clear_index_lock();
-        let mut copies = std::mem::take(&mut self.state.copies);
-        copies.retain(|path| is_within(&self.path(path), &self.site.folder));
+        let _ = fs::remove_file(self.git_folder().join("info/attributes"));
+        let copies = std::mem::take(&mut self.state.copies);
         self.write_excludes(&self.git_folder()).map_err(cannot("tidy a checkout"))?;
         let made = self.state.made.iter().map(|path| pattern(path));
-        let kept = made.chain(BUILD_FOLDERS.map(|name| format!("{name}/").into()));
+        let kept = made.chain(INCREMENTAL.map(|name| format!("{name}/").into()));
         // A copy may be inside something that is kept, and `setup` must not find it there.
-        if !copies.is_empty() {
-            self.script("xargs -0 rm -f --")?.input(bstr::join("\0", copies)).done().await?;
-        }
+        self.remove([copies, self.filled_submodules(&at).await?].concat()).await?;
         let tidy = self.script(TIDY)?.args([self.host.program.path.as_os_str(), at.0.as_ref().as_ref()]);
         let kept = kept.flat_map(|pattern| ["-e".into(), pattern.to_os_str_lossy().into_owned()]);
         tidy.args(kept).done().await?;
@@ -68,15 +75,8 @@ impl Slot {
                 let _ = fs::create_dir_all(folder);
             }
         }
-        // Git leaves alone whatever is in a submodule's folder.
-        if self.path(b".gitmodules").exists() {
-            let entries = self.host.entries(&["-r", &at.0]).await?;
-            for (path, _) in entries.iter().filter(|(_, entry)| entry.mode == GITLINK) {
-                let folder = self.path(path);
-                fs::remove_dir_all(&folder)
-                    .and_then(|()| fs::create_dir(&folder))
-                    .map_err(cannot("tidy a checkout"))?;
-            }
+        if self.fingerprint().await? != self.state.fingerprint {
+            self.state.stamp = None;
         }
         self.state.is_tidy = true;
         self.write_state()

@@ -11,26 +11,29 @@ use room_sandbox::{Cell, Environment, Program, find_program};
 
 use super::slot::{Purpose, Slot};
 use super::{Lease, Pool};
-use crate::copies::is_built;
+use crate::Result;
 use crate::host::Host;
 use crate::merge::SIZE_LIMIT;
-use crate::objects::{Entries, Entry, folder_of, hash};
+use crate::objects::{Entries, Entry, folder_of};
 use crate::project::Lock;
 use crate::run::{Keep, Run, blocking, cannot, fields};
-use crate::{Result, project};
 
 const LOG_LIMIT: usize = 32 << 10;
 
-impl Host {
-    /// Stands for `setup` and the files at a commit that it depends on. `None` if there is no `setup`.
-    pub async fn stamp(&self, at: &str) -> Result<Option<u64>> {
-        let Some(setup) = &self.options.setup else { return Ok(None) };
-        let listing = self.git(&["ls-tree", "-r", "-z", at]).bytes().await?;
-        let affects =
-            |line: &&[u8]| line.split_once_str("\t").is_some_and(|(_, path)| project::affects(setup, path));
-        Ok(Some(hash((setup, fields(&listing).filter(affects).collect::<Vec<_>>()))))
-    }
+/// Lock files, by path.
+#[derive(Default)]
+pub struct Relocked {
+    pub made: Entries,
+    /// With what the tool said.
+    pub failed: Vec<(BString, String)>,
+}
 
+/// The end of a log, of at most this many bytes.
+pub fn last(log: &str, limit: usize) -> &str {
+    &log[log.ceil_char_boundary(log.len().saturating_sub(limit))..]
+}
+
+impl Host {
     pub fn has_tool(&self, lock: &Lock) -> bool {
         find_program(Path::new(lock.tool()), &self.options.sandbox.environment, self.root()).is_some()
     }
@@ -38,7 +41,7 @@ impl Host {
 
 impl Slot {
     /// Runs a shell line as a job's program, in a folder of the tree.
-    async fn shell(&self, line: &str, folder: &[u8], network: bool) -> Result<Checked> {
+    pub async fn shell(&self, line: &str, folder: &[u8], network: bool) -> Result<Checked> {
         let (options, site) = (&self.host.options, self.site.clone());
         let program = Program {
             path: "/bin/sh".into(),
@@ -64,43 +67,19 @@ impl Slot {
         if output.is_late {
             log += &format!("\nTime ran out: it was stopped after {} s.\n", options.check_time.as_secs());
         }
-        log.drain(..log.ceil_char_boundary(log.len().saturating_sub(LOG_LIMIT)));
         Ok(Checked { passed: output.is_ok(), log })
     }
 
-    /// Runs `setup` unless it has passed with the same files. Gives its log if it fails.
-    pub async fn set_up(&mut self, stamp: Option<u64>) -> Result<Option<String>> {
-        let (Some(setup), Some(at)) = (self.host.options.setup.clone(), self.state.at.clone()) else {
-            return Ok(None);
-        };
-        if self.state.stamp == stamp {
-            return Ok(None);
+    /// What the host's folder may have and a checkout lacks, for whoever reads a failed check.
+    async fn gaps(&self, at: &Commit) -> Result<String> {
+        let (outline, mut gaps) = (self.host.outline(at).await?, String::new());
+        if outline.submodules.iter().any(|path| !self.state.made.contains(path)) {
+            gaps += "\nSubmodules are empty here. If the check needs them, put `git submodule update --init` in `setup`.\n";
         }
-        self.state.stamp = None;
-        self.write_state()?;
-        let ran = self.shell(&setup, b"", true).await?;
-        // What it did to tracked files is no part of any job.
-        self.git(&["read-tree", "--reset", "-u", &at.0])?.done().await?;
-        self.note_made().await?;
-        self.state.stamp = stamp.filter(|_| ran.passed);
-        self.write_excludes(&self.git_folder())
-            .and_then(|()| self.make_private_git(&at))
-            .map_err(cannot("prepare a checkout"))?;
-        Ok((!ran.passed).then_some(ran.log))
-    }
-
-    async fn note_made(&mut self) -> Result<()> {
-        self.state.unignored.clear();
-        self.write_excludes(&self.git_folder()).map_err(cannot("prepare a checkout"))?;
-        let list = async |option| self.git(&["ls-files", "-z", "--others", option])?.bytes().await;
-        let (made, unignored) = tokio::try_join!(list("--directory"), list("--exclude-standard"))?;
-        let built: Vec<_> = fields(&made).filter(|path| path.ends_with(b"/") && is_built(path)).collect();
-        let whole =
-            |path| built.iter().copied().find(|folder| <[u8]>::starts_with(path, folder)).unwrap_or(path);
-        self.state.unignored = fields(&unignored).map(whole).map(BString::from).collect();
-        self.state.unignored.dedup();
-        self.state.made = fields(&made).map(BString::from).collect();
-        Ok(())
+        if outline.has_attributes && self.host.uses_lfs(at).await? {
+            gaps += "\nFiles in Git LFS are only pointers here, so the check must do without them.\n";
+        }
+        Ok(gaps)
     }
 }
 
@@ -137,7 +116,7 @@ impl Pool {
         at: &Commit,
     ) -> Result<(Lease, Option<String>)> {
         let _waiting = self.waiting.read().await;
-        let stamp = self.host.stamp(&at.0).await?;
+        let stamp = self.host.outline(at).await?.stamp;
         let mut lease = self.lease(purpose, at, stamp).await?;
         let failure = lease.set_up(stamp).await?;
         Ok((lease.with_copies().await?, failure))
@@ -147,32 +126,37 @@ impl Pool {
         let Some(check) = &self.host.options.check else {
             return Ok(Checked { passed: true, log: String::new() });
         };
-        match self.prepare(Purpose::Check, &self.host.resolve(at).await?).await? {
-            (_, Some(log)) => {
-                Ok(Checked { passed: false, log: log + "\n`setup` failed, so the check did not run.\n" })
+        let at = self.host.resolve(at).await?;
+        let (lease, failure) = self.prepare(Purpose::Check, &at).await?;
+        let mut checked = match failure {
+            Some(log) => {
+                Checked { passed: false, log: log + "\n`setup` failed, so the check did not run.\n" }
             }
-            (lease, None) => lease.shell(check, b"", self.host.options.sandbox.network).await,
+            None => lease.shell(check, b"", self.host.options.sandbox.network).await?,
+        };
+        if !checked.passed {
+            checked.log += &lease.gaps(&at).await?;
         }
+        checked.log = last(&checked.log, LOG_LIMIT).into();
+        Ok(checked)
     }
 
-    /// Makes some of a commit's lock files anew, and leaves out those whose tools fail. The tools have the network,
-    /// so they run where there are no copies and no agent has been.
-    pub async fn relock(self: &Arc<Self>, at: &Commit, locks: Entries) -> Result<Entries> {
-        let mut lease = self.lease(Purpose::Check, at, None).await?;
-        let mut relocked = Entries::new();
+    /// Makes some of a commit's lock files anew. The tools have the network, so they run where there are no copies
+    /// and no agent has been.
+    pub async fn relock(self: &Arc<Self>, at: &Commit, locks: Entries) -> Result<Relocked> {
+        let lease = self.lease(Purpose::Check, at, None).await?;
+        let mut relocked = Relocked::default();
         for (path, old) in locks {
             let Some(lock) = Lock::at(&path) else { continue };
-            // Some tools also install.
-            lease.state.stamp = None;
             let ran = lease.shell(lock.command, folder_of(&path), true).await?;
             let file = lease.path(&path);
             let is_plain = file.canonicalize().is_ok_and(|real| real == file)
                 && file.metadata().is_ok_and(|found| found.is_file() && found.len() <= SIZE_LIMIT);
             if ran.passed && is_plain {
                 let content = fs::read(file).map_err(cannot("read a lock file"))?;
-                relocked.insert(path, Entry { mode: old.mode, ..self.host.write_file(content).await? });
+                relocked.made.insert(path, Entry { mode: old.mode, ..self.host.write_file(content).await? });
             } else {
-                tracing::warn!("`{}` could not make {path} anew: {}", lock.tool(), ran.log);
+                relocked.failed.push((path, last(&ran.log, LOG_LIMIT).into()));
             }
         }
         Ok(relocked)

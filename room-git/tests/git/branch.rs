@@ -152,3 +152,18 @@ async fn a_squashed_pull_request_neither_conflicts_nor_brings_back_what_was_undo
         assert_eq!(Vec::from_iter(shipment.commits.into_iter().map(|logged| logged.commit)), [later]);
     }
 }
+
+#[tokio::test]
+async fn a_landing_stands_even_if_clearing_up_after_it_fails() {
+    for leave in ["git checkout -q b", "git switch -q main"] {
+        let rig = on_the_rooms_branch().await;
+        rig.host("echo mine > b");
+        let (tip, _) = rig.land("echo 2 > a").await;
+        let next = rig.merge(&rig.change("echo 3 > a").await).await.commit;
+        // Git can write a ref while this is there, but cannot delete one.
+        rig.host(&format!("{leave}; touch .git/packed-refs.lock"));
+        assert!(rig.git.advance(&tip, &next).await.unwrap().is_some());
+        rig.host("rm .git/packed-refs.lock");
+        assert_eq!((rig.host("git rev-parse room/main"), rig.tip().await), (next.to_string(), next));
+    }
+}

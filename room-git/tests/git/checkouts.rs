@@ -94,7 +94,7 @@ async fn work_that_cannot_be_saved_yet_keeps_its_slot() {
 
 #[tokio::test]
 async fn leftovers_do_not_reach_the_next_job() {
-    let repo = Repo::with(&[("src/a", "1\n"), (".gitignore", "*.log\nnode_modules\n")]);
+    let repo = Repo::with(&[("src/a", "1\n"), (".gitignore", "*.log\nnode_modules\n.gradle\n")]);
     repo.git(&["update-index", "--add", "--cacheinfo", &format!("160000,{},lib", "1".repeat(40))]);
     repo.write(".gitmodules", "");
     sh(repo.path(), "mkdir lib");
@@ -104,7 +104,8 @@ async fn leftovers_do_not_reach_the_next_job() {
     let folder = first.site().folder.clone();
     sh(
         &folder,
-        "mkdir node_modules target shut; touch node_modules/kept target/x job.log shut/x lib/x; mkfifo pipe
+        "mkdir node_modules .gradle target shut; touch node_modules/x .gradle/kept target/x job.log shut/x lib/x
+         mkfifo pipe
          git init -q src; git init -q inner; git config alias.st status; echo 2 > src/a; chmod 0 shut src/a",
     );
     drop(first);
@@ -116,8 +117,7 @@ async fn leftovers_do_not_reach_the_next_job() {
     assert_eq!(second.site().folder, folder);
     let found =
         sh(&folder, "! git st; cat src/a; find . -path ./.git -prune -o -print | LC_ALL=C sort | xargs");
-    let files =
-        ". ./.gitignore ./.gitmodules ./lib ./node_modules ./node_modules/kept ./setup.log ./src ./src/a";
+    let files = ". ./.gitignore ./.gitmodules ./.gradle ./.gradle/kept ./lib ./setup.log ./src ./src/a";
     assert_eq!(found, format!("1\n{files}"));
 }
 
@@ -150,16 +150,17 @@ async fn a_snapshot_takes_whatever_an_agent_leaves() {
 
 #[tokio::test]
 async fn setup_reruns_only_for_a_changed_manifest_and_never_sees_copies() {
-    let repo = Repo::with(&[("package.json", "1"), (".gitignore", ".env\nruns\n")]);
+    let repo = Repo::with(&[("package.json", "1"), (".gitignore", ".env\n")]);
     repo.write(".env", "A=1\n");
     let rig = Rig::on(repo, |options| {
-        options.setup = Some("test ! -e .env && cat package.json >> runs; echo noise >> .gitignore".into());
+        options.setup =
+            Some("test ! -e .env && cat package.json >> ../cache/runs; echo noise >> .gitignore".into());
         options.copy = vec![".env".into()];
     });
     let (commit, _) = rig.land("test -e .env; touch code").await;
     assert_eq!(rig.host(&format!("git diff --name-only main {commit}")), "code");
     rig.land("printf 2 > package.json").await;
-    assert_eq!(sh(&rig.claim(1).await.site().folder, "cat runs"), "12");
+    assert_eq!(sh(&rig.claim(1).await.site().folder, "cat ../cache/runs"), "12");
 }
 
 #[tokio::test]
@@ -252,4 +253,18 @@ async fn warming_sets_up_checkouts_for_agents_and_checks() {
     wait_until("the last checkout", || last.exists().then_some(())).await;
     assert_eq!(rig.git.check(&rig.tip().await).await.unwrap().log, "ran\n");
     assert_eq!(rig.host("ls .room/checkouts | xargs"), "1 2 3 4");
+}
+
+#[tokio::test]
+async fn work_that_a_rerun_replaces_stays_in_the_reflog() {
+    let rig = Rig::new(&[("a", "1\n")]);
+    rig.host("git config core.logAllRefUpdates false");
+    for script in ["echo first > a", "echo second > a"] {
+        sh(&rig.claim(1).await.site().folder, script);
+    }
+    rig.git.kept(JobId(1)).await.unwrap();
+    assert_eq!(
+        rig.host("git gc -q --prune=now; git show refs/room/jobs/1@{1}:a refs/room/jobs/1:a"),
+        "first\nsecond"
+    );
 }

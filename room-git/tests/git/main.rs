@@ -3,8 +3,10 @@
 
 mod branch;
 mod checkouts;
+mod clones;
 mod confined;
 mod merging;
+mod reuse;
 mod rig;
 mod shipping;
 mod survey;

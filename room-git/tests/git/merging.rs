@@ -151,3 +151,21 @@ async fn two_jobs_that_add_packages_get_one_lock_file() {
     assert_eq!(locked(&finished.work), "bd");
     assert_eq!(rig.git.kept(JobId(1)).await.unwrap(), Some(finished));
 }
+
+#[tokio::test]
+async fn a_lock_file_that_cannot_be_made_anew_is_put_to_the_agent_once() {
+    let repo = Repo::with(&[("package.json", "{}"), ("package-lock.json", "{}")]);
+    let tools = repo.path().with_file_name("home");
+    sh(&tools, "printf '#!/bin/sh\\necho No such package; exit 1' > npm; chmod +x npm");
+    let rig = Rig::on(repo, |options| {
+        let path = format!("{}:{}", tools.display(), std::env::var("PATH").unwrap());
+        options.sandbox.environment.insert("PATH".into(), path.into());
+    });
+    let merged = rig.merge(&rig.change("echo 1 > package.json").await).await;
+    assert!(merged.hazards.concat().starts_with("`package-lock.json` could not be made anew"), "{merged:?}");
+
+    let claim = Claim { job: JobId(1), base: rig.tip().await };
+    let checkout = rig.git.checkout(&merged.commit, Some(claim)).await.unwrap();
+    assert!(sh(&checkout.site().folder, "cat *.room-stale; rm *.room-stale").contains("No such package"));
+    assert_eq!(rig.merge(&checkout.finish().await.unwrap()).await.hazards, [""; 0]);
+}
