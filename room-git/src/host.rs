@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Instant;
 
 use bstr::ByteSlice;
 use room_core::port::{Change, Commit, Fault};
@@ -67,6 +68,8 @@ pub struct Host {
     pub fetching: Mutex<()>,
     /// Keeps a write to one of the room's refs, whose caller has gone, from overtaking a later one.
     setting: Arc<Mutex<()>>,
+    /// When the working tree was last looked at, and whether it had changes.
+    pub last_status: Mutex<Option<(Instant, bool)>>,
     pub outlines: Outlines,
     pub has_sandbox: OnceCell<()>,
     /// Every secret seen so far: a checkout may still hold one that the host has since changed.
@@ -107,6 +110,7 @@ impl Host {
             moving: Mutex::default(),
             fetching: Mutex::default(),
             setting: Arc::default(),
+            last_status: Mutex::default(),
             outlines: Outlines::default(),
             has_sandbox: OnceCell::new(),
             secrets: Default::default(),

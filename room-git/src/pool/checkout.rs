@@ -12,6 +12,7 @@ use super::tools::{Relocked, last};
 use super::{Lease, Pool};
 use crate::Result;
 use crate::merge::STALE;
+use crate::objects::Entries;
 use crate::project::{Lock, is_manifest};
 
 pub struct Lent {
@@ -41,7 +42,8 @@ impl Pool {
                 "`setup` failed. Mend it under [build], then try again. It said:\n{end}"
             )));
         }
-        lease.state.work = Some(Work { job, base, last: None, earlier: None });
+        lease.state.work =
+            Some(Work { job, base, last: None, earlier: None, indexed: None, is_final: false });
         lease.write_state()?;
         Ok(Lent { pool: self.clone(), site: lease.site.clone(), at, lease: Mutex::new(lease) })
     }
@@ -54,16 +56,34 @@ impl Checkout for Lent {
     }
 
     async fn snapshot(&self) -> Result<Change> {
-        self.lease.lock().await.snapshot().await
+        let mut lease = self.lease.lock().await;
+        lease.settle().await;
+        lease.snapshot().await
     }
 
     async fn finish(&self) -> Result<Change> {
-        let (host, mut lease) = (&self.pool.host, self.lease.lock().await);
+        let mut lease = self.lease.lock().await;
         let change = lease.last_snapshot().await?;
-        let deltas = host.deltas(&change).await?;
+        lease.work().is_final = true;
+        lease.write_state()?;
+        let edits = self.relock(&change).await?;
+        match lease.work().last.clone().filter(|_| !edits.is_empty()) {
+            Some((seen, _)) => {
+                lease.keep(&self.pool.host.edit_tree(Some(&change.work.0), edits).await?, seen).await
+            }
+            None => Ok(change),
+        }
+    }
+}
+
+impl Lent {
+    /// The lock files whose manifests have changed, made anew; or notes that say why they could not be.
+    async fn relock(&self, change: &Change) -> Result<Entries> {
+        let host = &self.pool.host;
+        let deltas = host.deltas(change).await?;
         let manifests: Vec<_> = deltas.iter().filter(|delta| is_manifest(&delta.path)).collect();
         if manifests.is_empty() {
-            return Ok(change);
+            return Ok(Entries::new());
         }
         let mut locks = host.entries(&["-r", &change.work.0]).await?;
         locks.retain(|path, entry| {
@@ -71,7 +91,7 @@ impl Checkout for Lent {
             entry.is_file() && Lock::at(path).is_some_and(|lock| is_stale(lock) && host.has_tool(lock))
         });
         if locks.is_empty() {
-            return Ok(change);
+            return Ok(locks);
         }
         let Relocked { made: mut edits, failed } = self.pool.relock(&change.work, locks).await?;
         // The tool may only lack a login, so an agent that has seen the note has the last word.
@@ -81,10 +101,6 @@ impl Checkout for Lent {
                 edits.insert(note.into(), host.write_file(log).await?);
             }
         }
-        let seen = lease.state.work.as_ref().and_then(|work| work.last.clone());
-        match seen.filter(|_| !edits.is_empty()) {
-            Some((seen, _)) => lease.keep(&host.edit_tree(Some(&change.work.0), edits).await?, seen).await,
-            None => Ok(change),
-        }
+        Ok(edits)
     }
 }

@@ -19,13 +19,13 @@ use room_core::job::JobId;
 use room_core::port::{Commit, Fault};
 use tokio::sync::{Notify, OwnedMutexGuard, RwLock, watch};
 
-use self::slot::{Purpose, Slot};
+use self::slot::{Purpose, SETTLE_AFTER, Slot};
 use crate::Result;
 use crate::host::Host;
 use crate::run::cannot;
 
-/// With a `setup`, more checkouts for checks than this are made only when they are needed.
-const WARM_CHECKS: usize = 4;
+/// Jobs that end together share a check, so more checkouts than this are made only when they are needed.
+const WARM_CHECKS: usize = 3;
 /// An agent's end is followed by a merge and a check, which should not compete with tidying.
 const TIDY_AFTER: Duration = Duration::from_secs(1);
 const SAVE_AGAIN: Duration = Duration::from_secs(5);
@@ -222,11 +222,7 @@ impl Pool {
         let warming = self.warming.lock().await;
         let tip = self.host.branch().await?.tip;
         let stamp = self.host.outline(&tip).await?.stamp;
-        let checks = match (&self.host.options.check, stamp) {
-            (None, _) => 0,
-            (Some(_), None) => count,
-            (Some(_), Some(_)) => count.min(WARM_CHECKS),
-        };
+        let checks = if self.host.options.check.is_some() { count.min(WARM_CHECKS) } else { 0 };
         let mut slots = Vec::new();
         for (purpose, count) in [(Purpose::Agent, count), (Purpose::Check, checks)] {
             let mut places = self.places();
@@ -247,11 +243,10 @@ impl Pool {
             }
         }
         drop(warming);
-        // Git reads again and again each file that is from the same second as the index, until that is rewritten.
-        tokio::time::sleep(Duration::from_secs(1)).await;
+        tokio::time::sleep(SETTLE_AFTER).await;
         for number in made {
-            if let Some(slot) = self.idle(number).await {
-                slot.git(&["update-index", "-q", "--ignore-submodules", "--refresh"])?.done().await?;
+            if let Some(mut slot) = self.idle(number).await {
+                slot.settle().await;
             }
         }
         Ok(())

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use bstr::{BString, ByteSlice};
 use room_core::port::{Commit, Site};
@@ -15,6 +16,9 @@ use crate::Result;
 use crate::host::Host;
 use crate::objects::hash;
 use crate::run::{Run, blocking, cannot};
+
+/// Git reads again and again each file that is from the same second as the index, until that is written in a later one.
+pub const SETTLE_AFTER: Duration = Duration::from_secs(1);
 
 /// A check never runs where an agent has been, so nothing that one left can make it pass.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,6 +55,8 @@ pub struct Slot {
     folder: PathBuf,
     /// The stamp that warming last tried, so that it does not repeat a `setup` that fails.
     tried: Option<u64>,
+    /// When every file was written, if the index is still from then.
+    written: Option<Instant>,
 }
 
 fn read_state(folder: &Path) -> Option<State> {
@@ -75,7 +81,7 @@ impl Slot {
         let site =
             Site { folder: tree, cache, readable: host.objects.clone(), port: first + number % 1000 * 10 };
         let state = read_state(&folder).unwrap_or(State { purpose, ..State::default() });
-        Self { host, site, state, folder, tried: None }
+        Self { host, site, state, folder, tried: None, written: None }
     }
 
     pub fn write_state(&self) -> Result<()> {
@@ -142,7 +148,18 @@ impl Slot {
             return Ok(());
         }
         self.start_over().await?;
-        self.read_tree(at).await
+        self.read_tree(at).await?;
+        self.written = Some(Instant::now());
+        Ok(())
+    }
+
+    /// Makes later commands faster, and may fail.
+    pub async fn settle(&mut self) {
+        if self.written.is_some_and(|written| written.elapsed() >= SETTLE_AFTER) {
+            self.clear_index_lock();
+            let _ = self.step(&["update-index", "-q", "--ignore-submodules", "--refresh"], Vec::new()).await;
+            self.written = None;
+        }
     }
 
     async fn read_tree(&mut self, at: &Commit) -> Result<()> {

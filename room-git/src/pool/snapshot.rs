@@ -34,12 +34,20 @@ pub struct Work {
     pub last: Option<(String, Commit)>,
     /// What the job's ref held before this checkout first wrote it: nothing, or one commit.
     pub earlier: Option<Vec<Commit>>,
+    /// The tree that the index holds, if that is known.
+    #[serde(skip)]
+    pub indexed: Option<String>,
+    /// Whether the last snapshot was taken after the agent had ended, so that saving needs no other.
+    #[serde(default)]
+    pub is_final: bool,
 }
 
 impl Slot {
     /// Puts the work under its job's ref for the last time.
     pub async fn save(&mut self) -> Result<()> {
-        if self.state.work.as_ref().is_some_and(|work| work.job.is_some()) && self.site.folder.is_dir() {
+        if self.state.work.as_ref().is_some_and(|work| work.job.is_some() && !work.is_final)
+            && self.site.folder.is_dir()
+        {
             self.last_snapshot().await?;
         }
         // A claim that stayed on disk would have the next start take the tidied tree for the job's work.
@@ -47,7 +55,7 @@ impl Slot {
         self.write_state().inspect_err(|_| self.state.work = Some(work))
     }
 
-    fn work(&mut self) -> &mut Work {
+    pub fn work(&mut self) -> &mut Work {
         self.state.work.as_mut().expect("a checkout has a base")
     }
 
@@ -90,28 +98,33 @@ impl Slot {
         Ok(Change { base, work })
     }
 
-    async fn write_tree(&self) -> Result<String> {
+    async fn write_tree(&mut self) -> Result<String> {
         let mut attempt = 1;
         loop {
             self.clear_index_lock();
             match self.update_index().await {
-                Ok(()) => return self.git(&["write-tree"])?.text().await,
+                Ok(()) => break,
                 Err(fault) if attempt == ATTEMPTS => return Err(fault),
                 Err(_) => drop(self.unlock_files().await),
             }
             attempt += 1;
         }
+        let tree = match self.work().indexed.clone() {
+            Some(tree) => tree,
+            None => self.git(&["write-tree"])?.text().await?,
+        };
+        Ok(self.work().indexed.insert(tree).clone())
     }
 
-    async fn step(&self, args: &[&str], input: Vec<u8>) -> Result<Vec<u8>> {
+    pub async fn step(&self, args: &[&str], input: Vec<u8>) -> Result<Vec<u8>> {
         let output = self.git(args)?.input(input).within(STEP_TIME).output().await?;
         // Git only warns of a folder that it cannot read.
         let is_blind = output.stderr.contains_str("Permission denied");
         if output.is_ok() && !is_blind { Ok(output.stdout) } else { Err(output.fault()) }
     }
 
-    async fn update_index(&self) -> Result<()> {
-        let copies: HashSet<_> = self.state.copies.iter().map(|path| path.as_slice()).collect();
+    async fn update_index(&mut self) -> Result<()> {
+        let copies: HashSet<_> = self.state.copies.iter().cloned().collect();
         for _ in 0..DEPTH {
             let (changed, new) = tokio::try_join!(
                 self.step(&["diff-files", "-z", "--raw", "--ignore-submodules=all"], Vec::new()),
@@ -122,7 +135,7 @@ impl Slot {
             self.spare_line_endings(changed.clone().filter(|(_, head)| head.ends_with(b"M")).collect())
                 .await?;
             let changed = changed.map(|(path, head)| (path, head.ends_with(b"D")));
-            let new = fields(&new).filter(|path| !copies.contains(path));
+            let new = fields(&new).filter(|path| !copies.contains(path.as_bstr()));
             let mut plan = Plan::default();
             changed
                 .chain(new.map(|path| (path, false)))
@@ -135,6 +148,9 @@ impl Slot {
             for path in &plan.stand_ins {
                 let empty = self.host.write_file("").await?.id;
                 records.extend([format!("{FILE} {empty}\t").as_bytes(), path, b"\0"].concat());
+            }
+            if !records.is_empty() || !plan.read.is_empty() {
+                self.work().indexed = None;
             }
             if !records.is_empty() {
                 self.step(&["update-index", "-z", "--index-info"], records).await?;
@@ -154,7 +170,7 @@ impl Slot {
     /// it, even if nobody had written to it. `changed` has paths with their lines from `diff-files`.
     async fn spare_line_endings(&self, changed: Vec<(&[u8], &[u8])>) -> Result<()> {
         let Some(at) = &self.state.at else { return Ok(()) };
-        if !self.host.outline(at).await?.has_attributes {
+        if changed.is_empty() || !self.host.outline(at).await?.has_attributes {
             return Ok(());
         }
         let mut lines = Vec::new();

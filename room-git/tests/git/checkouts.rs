@@ -36,7 +36,7 @@ async fn no_change_keeps_no_ref_and_overwrites_no_work() {
     sh(&checkout.site().folder, "echo 2 > a");
     assert_eq!(checkout.snapshot().await.unwrap(), checkout.snapshot().await.unwrap());
     sh(&checkout.site().folder, "echo 1 > a");
-    let nothing = checkout.finish().await.unwrap();
+    let nothing = checkout.snapshot().await.unwrap();
     assert_eq!((nothing.work, rig.git.kept(JobId(1)).await.unwrap()), (nothing.base, None));
     sh(&checkout.site().folder, "echo 3 > a");
     drop(checkout);
@@ -267,4 +267,12 @@ async fn work_that_a_rerun_replaces_stays_in_the_reflog() {
         rig.host("git gc -q --prune=now; git show refs/room/jobs/1@{1}:a refs/room/jobs/1:a"),
         "first\nsecond"
     );
+}
+
+#[tokio::test]
+async fn an_edit_that_keeps_a_files_size_and_second_is_seen_after_the_index_has_settled() {
+    let rig = Rig::new(&[("a", "1\n")]);
+    let checkout = rig.claim(1).await;
+    sh(&checkout.site().folder, "echo 2 > a; sleep 1.1");
+    assert_eq!(rig.show(&checkout.snapshot().await.unwrap().work, "a"), "2");
 }
