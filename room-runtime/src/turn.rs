@@ -12,6 +12,7 @@ use room_core::job::Duty;
 use room_core::port::{Failure, Progress, Prompt, Query, Scope, StoreError, ToolOutput};
 use room_core::prompt::{self, HISTORY_BYTES, MAX_TOOL_ROUNDS, ReplyReader, SHORT_HISTORY_BYTES, ToolCall};
 use room_core::search::Search;
+use room_core::settings::EngineKind;
 use room_core::topic::{Digest, Summary};
 use room_core::turn::{Answer, Turn};
 use room_core::{Command, Event, Fact, MAX_MESSAGE_BYTES, Role, Shelf};
@@ -135,8 +136,17 @@ impl Work<'_> {
             Duty::Triage(job) => self.triage_prompt(job).await,
             Duty::Explain(job) => self.explaining_prompt(job).await,
         };
+        let prompt = prompt.map_err(|fault| Failure::Other(fault.0))?;
+        // In chat a command runs in the host's folder, where the one that codes would edit it.
+        let is_command_coder = self.hub.read(|room| {
+            let (settings, id) = (room.settings(), &self.turn.agent);
+            settings.coder() == Some(id) && settings.agents[id].engine == Some(EngineKind::Command)
+        });
+        if is_command_coder {
+            return self.ask_in_checkout(agent, &prompt).await.map_err(|fault| Failure::Other(fault.0))?;
+        }
         let mut call = Call::new(self);
-        let reply = agent.engine.reply(&prompt.map_err(|fault| Failure::Other(fault.0))?, &mut call).await?;
+        let reply = agent.engine.reply(&prompt, &mut call).await?;
         Ok((reply.text.into(), reply.usage.since(call.reported)))
     }
 

@@ -15,6 +15,10 @@ use crate::{Cell, Environment, Program, environment, remedy, toolchains};
 /// Agents' own sandboxes nest inside, so user namespaces stay allowed.
 const ISOLATION: [&str; 5] = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"];
 
+/// The name by which a program knows its checkout on Linux. The true one is under `.room`, and many tools, such as
+/// Express's `sendFile`, refuse any path with a hidden folder in it.
+pub const CHECKOUT: &str = "/checkout";
+
 /// The id that root goes by. As 0 with no capabilities, it could not start a nested sandbox.
 const ROOT_INSIDE: &str = "65534";
 
@@ -54,7 +58,15 @@ pub(crate) fn wrap(mut view: View, program: Program, cell: &Cell, room: &Environ
     if let Some(home) = home {
         args.option("--dir", &[&home]);
     }
-    args.option("--chdir", &[&program.folder]);
+    // A mask inside the checkout would not hold under a second name.
+    let has_mask = view.rules().any(|(path, _)| path != cell.folder && path.starts_with(&cell.folder));
+    match program.folder.strip_prefix(&cell.folder) {
+        Ok(below) if !has_mask => {
+            args.option("--bind", &[&cell.folder, CHECKOUT.as_ref()]);
+            args.option("--chdir", &[Path::new(CHECKOUT).join(below).components().as_path()]);
+        }
+        _ => args.option("--chdir", &[&program.folder]),
+    }
     args.option("--", &[&program.path]);
     args.0.extend(program.args);
     Ok(Program { path: bwrap, args: args.0, ..program })

@@ -17,6 +17,7 @@ mod system;
 mod toolchains;
 mod view;
 
+pub use bubblewrap::CHECKOUT;
 pub use child::{Child, Environment, Pipes, Program, find_program};
 pub use environment::minimal_environment;
 pub use platform::{private_dir, stop_signal, symlink};

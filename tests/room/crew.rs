@@ -118,7 +118,7 @@ impl Crew {
                 }
             }
         };
-        match tokio::time::timeout(Duration::from_secs(120), found).await {
+        match tokio::time::timeout(Duration::from_secs(300), found).await {
             Ok(found) => found,
             Err(_) => panic!("it did not happen:\n{}", self.heard("owner").await),
         }

@@ -77,7 +77,7 @@ async fn markers_never_land_and_what_does_not_land_is_kept() {
 #[tokio::test]
 async fn a_stopped_job_keeps_its_edits_and_a_crashed_one_goes_on_from_them() {
     let mut crew = crew(repo(), "").await;
-    crew.say("ana", "RUN: echo x >> count; [ $(wc -l < count) -ge 3 ] || sleep 600").await;
+    crew.say("ana", "RUN: echo Working; echo x >> count; [ $(wc -l < count) -ge 3 ] || sleep 600").await;
     let has_lines = |id: usize, lines| {
         move |jobs: &[room::core::api::Job]| {
             jobs.get(id - 1).and_then(|job| job.files.first()).is_some_and(|it| it.added == lines)
@@ -87,11 +87,44 @@ async fn a_stopped_job_keeps_its_edits_and_a_crashed_one_goes_on_from_them() {
     crew.say("ana", "/stop").await;
     crew.expect("cancelled").await;
     assert_eq!(crew.repo.git(&["show", "refs/room/jobs/1:count"]), "x");
+    crew.until_heard("\nWorking\n").await;
+    crew.say("ana", "/follow 1 What were you doing?\nRUN: echo Counting").await;
+    crew.until_heard("\nCounting\n").await;
+    crew.expect("cancelled").await;
     crew.say("ana", "/retry 1").await;
     crew.until(has_lines(2, 2)).await;
     crew.crash_and_restart().await;
     let jobs = crew.expect("cancelled landed").await;
     assert_eq!((crew.landed("count").as_str(), jobs[1].checked), ("x\nx\nx", Some(false)));
+}
+
+#[tokio::test]
+async fn a_resolution_that_a_crash_cuts_off_starts_over_from_both_sides() {
+    let mut crew = crew(repo(), "check = 'true'").await;
+    let again = crew.repo.path().with_file_name("again");
+    let mend = format!(
+        "[ -e {} ] || {{ echo half > list.txt; sleep 600; }}; sed -i '/^[<|=>]/d' list.txt",
+        again.display()
+    );
+    for (person, line) in [("ana", "two"), ("bob", "three")] {
+        crew.say(person, &format!("RUN: {HOLD}; echo {line} >> list.txt\nMEND: {mend}")).await;
+    }
+    crew.release(2).await;
+    crew.until(|jobs| jobs.iter().flat_map(|job| &job.files).any(|file| file.removed == 2)).await;
+    fs::write(again, "").unwrap();
+    crew.crash_and_restart().await;
+    crew.expect("landed landed").await;
+    assert_eq!(crew.landed("list.txt").lines().count(), 3);
+}
+
+#[tokio::test]
+async fn a_command_that_codes_never_runs_in_the_hosts_folder_to_explain() {
+    let crew = crew(repo(), "check = '! cat bad'").await;
+    crew.say("ana", "RUN: echo 'RUN: touch explained; echo Because' > bad\nMEND: true").await;
+    crew.expect("failed").await;
+    crew.say("bob", "/why 1").await;
+    crew.until_heard("\nBecause\n").await;
+    assert!(!crew.repo.path().join("explained").exists());
 }
 
 #[tokio::test]
@@ -205,7 +238,8 @@ async fn by_default_a_job_and_its_check_reach_nothing_of_the_host() {
         "copy = ['.env']\nsetup = 'mkdir -p built'\ncheck = 'test -d built && test -z \"$(sh probe.sh)\"'",
     )
     .await;
-    crew.say("ana", "RUN: grep -q SHOP_KEY .env; sh probe.sh > found || true").await;
+    crew.say("ana", "RUN: [ $(pwd -P) = /checkout ]; grep -q SHOP_KEY .env; sh probe.sh > found || true")
+        .await;
     crew.expect("landed").await;
     assert_eq!((crew.landed("found").as_str(), folder.join("escaped").exists()), ("", false));
     assert!(crew.repo.try_git(&["show", "room/main:.env"]).is_err());

@@ -102,7 +102,13 @@ impl Workbench<'_> {
     /// Absolute, so that no program takes it for an option, and free of `..`.
     fn path(&self, arguments: &Value) -> Result<PathBuf, String> {
         let mut path = PathBuf::new();
-        for part in self.checkout.folder().join(string(arguments, "path")?).components() {
+        let named = std::path::Path::new(string(arguments, "path")?);
+        for part in self
+            .checkout
+            .folder()
+            .join(named.strip_prefix(room_sandbox::CHECKOUT).unwrap_or(named))
+            .components()
+        {
             if part == Component::ParentDir {
                 path.pop();
             } else {

@@ -88,15 +88,17 @@ fn stop(decision: &mut Decision<'_>, request: &Request<'_>) -> Result<Phrase, Re
     let is_own = |job: &crate::job::Job| {
         job.author == *request.author && job.place.conversation.as_ref() == Some(request.conversation)
     };
-    let jobs = decision.stop_jobs(request.author, |job| named.is_none() && is_own(job));
     let stopped = decision.stop(request.author, |turn| {
         turn.conversation == *request.conversation
             && (turn.duty.is_none() || !turn.is_jobs() && turn.person == *request.author)
             && named.as_ref().is_none_or(|name| turn.agent == *name || Some(turn.id) == number)
             && (request.role >= Role::Member || turn.person == *request.author)
     });
-    let turns = (stopped > 0 || jobs == 0).then(|| phrase!("stopped", count = stopped));
-    Ok(Phrase::join(" ", turns.into_iter().chain((jobs > 0).then(|| phrase!("jobs-stopped", count = jobs)))))
+    // Whoever stops a reply does not mean their jobs too.
+    Ok(match decision.stop_jobs(request.author, |job| stopped == 0 && named.is_none() && is_own(job)) {
+        0 => phrase!("stopped", count = stopped),
+        jobs => phrase!("jobs-stopped", count = jobs),
+    })
 }
 
 fn open(decision: &mut Decision<'_>, request: &Request<'_>) -> Result<Phrase, Refusal> {

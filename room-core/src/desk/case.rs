@@ -149,6 +149,7 @@ impl Decision<'_> {
             |_| reason.clone(),
             |turn| {
                 turn.conversation == *conversation
+                    && turn.duty.is_none()
                     && (turn.role == Role::Customer || Some(&turn.agent) == drafter.as_ref())
             },
         );

@@ -102,7 +102,9 @@ impl Room {
 
     pub(crate) fn is_drafting(&self, id: &ConversationId) -> bool {
         self.state.desk.bursts.contains_key(id)
-            || self.turns().any(|turn| turn.conversation == *id && self.drafts(&turn.agent, id))
+            || self
+                .turns()
+                .any(|turn| turn.conversation == *id && turn.duty.is_none() && self.drafts(&turn.agent, id))
     }
 
     /// Oldest first.

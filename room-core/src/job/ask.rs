@@ -67,13 +67,11 @@ impl Decision<'_> {
         Ok(job)
     }
 
-    /// The job that the next event will ask for. Nothing is recorded yet.
+    /// Nothing is recorded until [`Self::open_job`].
     pub(super) fn new_job(&self, author: &ParticipantId, at: &ConversationId) -> Result<Job, Refusal> {
         if self.room.jobs().filter(|job| job.author == *author).count() >= MAX_OPEN {
             return Err(phrase!("too-many-jobs", most = MAX_OPEN).into());
         }
-        let prompt = self.room.seq().next();
-        let here = Place::at(at, Audience::person(author));
         Ok(Job {
             id: JobId(self.room.state.jobs.last.0 + 1),
             author: author.clone(),
@@ -82,19 +80,22 @@ impl Decision<'_> {
             purpose: Purpose::Change,
             stage: Stage::Received,
             asked: self.now,
-            prompt,
-            place: Place { round: Some(prompt), parent: Some(prompt), ..here },
+            prompt: crate::Seq::default(),
+            place: Place::at(at, Audience::person(author)),
             ties: Ties::default(),
             product: Product::default(),
             course: Course::default(),
         })
     }
 
-    pub(super) fn open_job(&mut self, job: Job, prompt: &str, stage: Stage) {
-        let asked = Fact::Asked { job: job.id, author: job.author.clone() };
-        let parent = job.place.round.filter(|round| *round != job.prompt);
+    /// Its prompt begins a round, unless it is a part of another job's.
+    pub(super) fn open_job(&mut self, mut job: Job, prompt: &str, stage: Stage) -> Job {
+        let (asked, parent) = (Fact::Asked { job: job.id, author: job.author.clone() }, job.place.round);
+        job.prompt = self.room.seq().next();
+        (job.place.round, job.place.parent) = (parent.or(Some(job.prompt)), Some(job.prompt));
         self.say(Place { parent, ..job.place.clone() }, asked, prompt);
-        self.move_to(job, stage);
+        self.move_to(job.clone(), stage);
+        job
     }
 
     fn ordered(&self, author: &ParticipantId, at: &ConversationId, order: Order<'_>) -> Result<Job, Refusal> {
@@ -137,9 +138,13 @@ impl Decision<'_> {
         text: &str,
     ) -> Result<Phrase, Refusal> {
         let (old, order) = (self.own_job(by, word)?, Order::read(text)?);
+        if old.is_turned_down() {
+            return Err(phrase!("job-rejected", id = old.id).and(phrase!("job-appeal", id = old.id)).into());
+        }
+        // These two may never end by themselves, so the follow-up takes their place.
+        let is_parked = matches!(old.stage, Stage::Review | Stage::Blocked);
         let agent = order.agent.or(self.room.settings.agents.contains_key(&old.agent).then_some(&old.agent));
         let mut job = self.ordered(by, at, Order { agent, ..order })?;
-        // What was rejected, or never sorted, lends no feature: the new prompt is judged for itself.
         let context = old.ties.context.iter().rev().take(4).rev().copied();
         job.ties = Ties {
             feature: old.ties.feature,
@@ -148,12 +153,14 @@ impl Decision<'_> {
             context: context.chain([old.prompt]).chain(old.product.answer).collect(),
             ..Ties::default()
         };
-        job.course.wants_review |= old.course.wants_review && old.stage != Stage::Landed;
-        job.course.is_resolved = old.course.is_resolved && old.stage != Stage::Landed;
+        job.inherit(&old);
+        if is_parked {
+            self.give_up(old, Stage::Cancelled, phrase!("job-taken-over", other = job.id));
+        }
         Ok(self.begin(job, order.prompt))
     }
 
-    /// The same request again, from the work that was kept. After a rejection, the owner must agree first.
+    /// The same request again, from the work that was kept. If its prompt was rejected, the owner must agree first.
     pub(crate) fn retry(
         &mut self,
         by: &ParticipantId,
@@ -179,20 +186,21 @@ impl Decision<'_> {
         let follows = old.ties.follows.filter(|_| old.product.change.is_none()).or(Some(old.id));
         job.ties = Ties { follows, feature: old.ties.feature, ..Ties::default() };
         job.ties.context.clone_from(&old.ties.context);
-        (job.course.wants_review, job.course.is_resolved) = (old.course.wants_review, old.course.is_resolved);
+        job.inherit(&old);
+        let is_appeal = old.is_turned_down();
         if matches!(old.purpose, Purpose::Undo(_) | Purpose::Intake(_)) {
             job.product =
                 Product { title: old.product.title, change: old.product.change, ..Product::default() };
         }
         job.purpose = old.purpose;
-        if old.stage != Stage::Rejected {
+        if !is_appeal {
             return Ok(self.begin(job, prompt));
         }
         job.course.is_approved = self.room.role(by) == Ok(Role::Owner);
         if job.course.is_approved {
             return Ok(self.begin(job, prompt));
         }
-        self.open_job(job.clone(), prompt, Stage::Approval);
+        let job = self.open_job(job, prompt, Stage::Approval);
         let approval = self.ask_for(&job, Gate::Appeal, prompt);
         Ok(phrase!("job-appealed", id = job.id, approval = approval))
     }

@@ -117,17 +117,27 @@ impl Decision<'_> {
             job.list(files.clone());
         }
         let paths = files.iter().map(|file| file.path.as_str()).chain(conflicts.iter().map(String::as_str));
-        let mut unheld = self.room.locks_for(paths);
-        unheld.retain(|lock| !(job.course.holds_locks && job.course.locks.contains(lock)));
-        if !unheld.is_empty() && matches!(job.purpose, Purpose::Change | Purpose::Plan) {
-            let is_untouched = unheld.is_disjoint(&self.room.locks_for(moved.iter().map(String::as_str)));
-            job.course.locks.extend(unheld.iter().cloned());
+        let is_held = |path: &&str| {
+            self.room
+                .locks_for([*path])
+                .iter()
+                .all(|it| job.course.holds_locks && job.course.locks.contains(it))
+        };
+        let unheld: Vec<_> = paths.filter(|path| !is_held(path)).collect();
+        if !unheld.is_empty() && !job.is_intake() {
+            let (locks, is_undo) =
+                (self.room.locks_for(unheld.iter().copied()), matches!(job.purpose, Purpose::Undo(_)));
             // Those ahead of it in the line are in `moved` already.
-            job.course.holds_locks = is_untouched && self.room.may_lock(&job, &job.course.locks);
+            let is_current =
+                is_undo || locks.is_disjoint(&self.room.locks_for(moved.iter().map(String::as_str)));
+            job.course.locks.extend(locks);
+            job.course.holds_locks = is_current && self.room.may_lock(&job, &job.course.locks);
             if !job.course.holds_locks {
-                let locks = caption::paths(unheld.iter().map(String::as_str));
-                self.tell_author(&job, &phrase!("job-lacked-lock", id = job.id, locks = locks));
-                return self.send_back(job, Errand::Redo);
+                self.tell_author(
+                    &job,
+                    &phrase!("job-lacked-lock", id = job.id, locks = caption::paths(unheld)),
+                );
+                return self.send_back(job, if is_undo { Errand::Resolve } else { Errand::Redo });
             }
         }
         if !conflicts.is_empty() {
@@ -145,7 +155,7 @@ impl Decision<'_> {
             return self.repair(job, hazards[0].as_str().into());
         }
         if files.is_empty() && !job.is_intake() {
-            return self.give_up(job, Stage::Failed, phrase!("job-already-there"));
+            return self.end_unchanged(job, phrase!("job-already-there"));
         }
         let review = self.room.review_for(&job, &files);
         job.list(files);
@@ -159,6 +169,7 @@ impl Decision<'_> {
 
     fn send_back(&mut self, mut job: Job, errand: Errand) {
         job.course.errand = errand;
+        job.course.conflicted = job.product.change.clone().filter(|_| errand == Errand::Resolve);
         self.move_to(job, Stage::Queued);
     }
 
@@ -195,6 +206,11 @@ impl Decision<'_> {
         let onto = job.course.candidate.as_ref().map(|candidate| &candidate.onto);
         match self.room.state.jobs.tip.as_ref().filter(|(tip, _)| Some(tip) == onto) {
             None => self.set_trial(job, Trial::Doubted),
+            // What failed twice may be the machine, such as a full disk, and no longer the change.
+            Some((_, true)) if job.course.repairs > 0 && !job.course.has_doubted => {
+                job.course.has_doubted = true;
+                self.set_trial(job, Trial::Doubted);
+            }
             Some((_, true)) => self.repair(job, phrase!("job-check-failed")),
             Some((_, false)) => {
                 // The job that mends the branch may need them.

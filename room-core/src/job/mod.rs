@@ -32,7 +32,7 @@ pub use ship::{Shipping, pull_request, unpushed};
 pub use step::{Done, Step};
 pub use work::{Activity, Work};
 
-use crate::access::Audience;
+use crate::access::{Audience, Digest};
 use crate::port::{Change, Commit, FileChange, HostTree};
 use crate::room::Decision;
 use crate::story::FeatureId;
@@ -217,6 +217,8 @@ pub struct Product {
 #[serde(default)]
 pub struct Course {
     pub errand: Errand,
+    /// The change that conflicted. A resolution that is cut off starts from it again.
+    pub conflicted: Option<Change>,
     /// Of `job_minutes`.
     pub worked_seconds: u32,
     /// Whether the project has a README or a story for a prompt to be off the topic of.
@@ -227,7 +229,8 @@ pub struct Course {
     wake: Option<Timestamp>,
     /// The story agent could not be reached.
     pub(crate) is_unsorted: bool,
-    locks: BTreeSet<String>,
+    /// Digests, since they may come from the words of a prompt.
+    locks: BTreeSet<Digest>,
     holds_locks: bool,
     /// The event that put it in the line.
     joined: Seq,
@@ -242,12 +245,26 @@ pub struct Course {
     reviewed: Option<(Commit, Role)>,
     has_failed_part: bool,
     was_blocked: bool,
+    has_doubted: bool,
 }
 
 impl Job {
     /// Where the team hears of it.
     pub(crate) fn public(&self) -> Place {
         Place { round: self.place.round, ..Place::at(&ConversationId::general(), Audience::team()) }
+    }
+
+    /// Whether it was turned down for its prompt, rather than for its work.
+    fn is_turned_down(&self) -> bool {
+        self.stage == Stage::Rejected && self.product.change.is_none()
+    }
+
+    /// Work that is taken over still needs the review that it needed.
+    fn inherit(&mut self, old: &Self) {
+        if old.stage != Stage::Landed {
+            self.course.wants_review |= old.course.wants_review;
+            self.course.is_resolved |= old.course.is_resolved;
+        }
     }
 
     fn list(&mut self, mut files: Vec<FileChange>) {
@@ -345,6 +362,7 @@ impl Decision<'_> {
             || !job.product.files.is_empty() && matches!(job.purpose, Purpose::Change | Purpose::Plan);
         let kept = has_work.then(|| phrase!("job-kept", name = id.git_ref()));
         let (ended, next) = match stage {
+            Stage::Rejected if has_work => (phrase!("job-rejected", id = id), phrase!("job-follow", id = id)),
             Stage::Rejected => (phrase!("job-rejected", id = id), phrase!("job-appeal", id = id)),
             Stage::Cancelled => (phrase!("job-cancelled", id = id), phrase!("job-retry", id = id)),
             _ => (phrase!("job-failed", id = id), phrase!("job-why-or-retry", id = id)),
@@ -361,7 +379,7 @@ impl Decision<'_> {
         self.withdraw_requests(job.id);
         self.move_to(job.clone(), stage);
         if stage != Stage::Landed {
-            self.drop_dependents(&job);
+            self.drop_dependents(&job, stage);
         }
     }
 }

@@ -6,7 +6,7 @@ use super::caption::{Private, TITLE_CHARS};
 use super::{Errand, Job, JobId, Purpose, Stage, Ties};
 use crate::prompt::{clip, read_json};
 use crate::room::Decision;
-use crate::{MAX_MESSAGE_BYTES, Phrase, Place, phrase};
+use crate::{MAX_MESSAGE_BYTES, Phrase, phrase};
 
 pub(crate) const MAX_PARTS: usize = 12;
 
@@ -54,11 +54,9 @@ impl Decision<'_> {
         self.move_to(whole.clone(), Stage::Parts);
         let (first, mut lines) = (self.room.state.jobs.last.0, vec![phrase!("job-plan", id = whole.id)]);
         for (number, part) in (1..).zip(plan.parts) {
-            let prompt = self.room.seq().next();
             let mut job = Job {
                 id: JobId(first + number),
                 purpose: Purpose::Change,
-                place: Place { parent: Some(prompt), ..whole.place.clone() },
                 ties: Ties {
                     feature: whole.ties.feature,
                     part_of: Some(whole.id),
@@ -66,7 +64,6 @@ impl Decision<'_> {
                     context: whole.ties.context.iter().copied().chain([whole.prompt]).collect(),
                     ..Ties::default()
                 },
-                prompt,
                 ..whole.clone()
             };
             job.product.title = private.screen(&part.title, TITLE_CHARS);
@@ -74,7 +71,7 @@ impl Decision<'_> {
             job.course.holds_locks = false;
             lines.push(Phrase::from(format!("- {}: {}", job.id, crate::text::one_line(&part.title))));
             let text = clip(&part.prompt, MAX_MESSAGE_BYTES);
-            self.open_job(job.clone(), &text, Stage::Queued);
+            let job = self.open_job(job, &text, Stage::Queued);
             self.accept_job(job, &text, part.files);
         }
         self.tell_author(&whole, &Phrase::join("\n", lines));
@@ -93,8 +90,13 @@ impl Decision<'_> {
         }
     }
 
-    /// What becomes of the rest of a plan when `ended`, the whole or a part, has not landed.
-    pub(super) fn drop_dependents(&mut self, ended: &Job) {
+    /// What becomes of those that hang on a job that has not landed: the rest of its plan, and its follow-ups.
+    /// Those take over after a failure, but not what a person has stopped.
+    pub(super) fn drop_dependents(&mut self, ended: &Job, stage: Stage) {
+        for mut job in self.select_jobs(|job| job.ties.follows == Some(ended.id)) {
+            job.inherit(ended);
+            self.save(job);
+        }
         if let Some(mut whole) = ended.ties.part_of.and_then(|id| self.room.job(id)).cloned() {
             whole.course.has_failed_part = true;
             self.save(whole);
@@ -102,6 +104,8 @@ impl Decision<'_> {
         let next = |room: &crate::Room| {
             let hangs_on = |job: &&Job| {
                 job.ties.part_of.is_some_and(|whole| whole == ended.id || job.ties.after.contains(&ended.id))
+                    || job.ties.follows == Some(ended.id)
+                        && matches!(stage, Stage::Rejected | Stage::Cancelled)
             };
             room.jobs().filter(hangs_on).find(|job| !room.is_landing(job)).cloned()
         };

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 
-use super::{Duty, Errand, Job, Stage};
+use super::{Duty, Errand, Gate, Job, Stage};
+use crate::access::Digest;
+use crate::approval::Subject;
 use crate::room::Decision;
 use crate::turn::Call;
 use crate::{ParticipantId, Room};
@@ -17,17 +19,17 @@ impl Room {
 
     /// A pattern that names a place is one lock, so that two new migrations cannot pass each other. One that
     /// begins with `*` locks each file by itself.
-    pub(super) fn locks_for<'a>(&self, paths: impl IntoIterator<Item = &'a str>) -> BTreeSet<String> {
+    pub(super) fn locks_for<'a>(&self, paths: impl IntoIterator<Item = &'a str>) -> BTreeSet<Digest> {
         let locks = paths.into_iter().flat_map(|path| {
             let patterns = self.settings.build.lock.iter().filter(move |pattern| pattern.matches(path));
             patterns
                 .map(move |it| if it.as_str().starts_with('*') { path } else { it.as_str() }.to_lowercase())
         });
-        locks.collect()
+        locks.map(|lock| Digest::of(&lock)).collect()
     }
 
     /// Locks are taken all at once, and in the order of asking, so nobody deadlocks and nobody starves.
-    pub(super) fn may_lock(&self, job: &Job, locks: &BTreeSet<String>) -> bool {
+    pub(super) fn may_lock(&self, job: &Job, locks: &BTreeSet<Digest>) -> bool {
         let is_ahead =
             |other: &Job| other.course.holds_locks || other.stage == Stage::Locks && other.id < job.id;
         !self
@@ -38,8 +40,9 @@ impl Room {
     fn is_ready(&self, job: &Job) -> bool {
         // A conflict is settled once, against a tip that already has the other side.
         let is_in_the_way = |other: &Job| {
-            (other.stage.is_in_line() || other.stage.has_agent() && other.course.errand == Errand::Resolve)
-                && job.shared_files(other).next().is_some()
+            let is_resolving = other.stage.has_agent() && other.course.errand == Errand::Resolve;
+            other.stage.is_in_line() && other.course.joined < job.course.joined
+                || (other.stage.is_in_line() || is_resolving) && job.shared_files(other).next().is_some()
         };
         matches!(job.stage, Stage::Queued | Stage::Locks)
             && job.ties.after.iter().all(|id| self.job(*id).is_none())
@@ -49,7 +52,11 @@ impl Room {
     /// Work that is nearly done goes first. Then members take turns: the one with the fewest agents at work, or
     /// else the one who was given an agent longest ago.
     fn next_job(&self) -> Option<&Job> {
-        let working = self.jobs().filter(|job| job.stage.has_agent());
+        let awaits_a_person = |job: &Job| {
+            self.pending()
+                .any(|it| it.proposal.subject == Subject::Job { job: job.id, gate: Gate::Permission })
+        };
+        let working = self.jobs().filter(|job| job.stage.has_agent() && !awaits_a_person(job));
         if working.clone().count() >= self.settings.build.parallel.get().into() {
             return None;
         }

@@ -20,7 +20,7 @@ pub enum Step {
         onto: Option<Commit>,
     },
     Check(Commit),
-    /// With the jobs that this lands.
+    /// With the jobs whose work this lands.
     Advance {
         from: Commit,
         to: Commit,
@@ -70,9 +70,15 @@ impl Room {
             let step = match candidate.state {
                 Trial::Running => Step::Check(to),
                 Trial::Doubted => Step::Check(from),
-                Trial::Landing => {
-                    Step::Advance { from, to, jobs: line[..=at].iter().map(|it| it.id).collect() }
-                }
+                Trial::Landing => Step::Advance {
+                    from,
+                    to,
+                    jobs: line[..=at]
+                        .iter()
+                        .flat_map(|it| [Some(it.id), it.ties.follows])
+                        .flatten()
+                        .collect(),
+                },
                 Trial::Waiting | Trial::Passed | Trial::Failed => continue,
             };
             steps.push((job, step));
@@ -97,7 +103,13 @@ impl Decision<'_> {
             Ok(Done::Checked(checked)) => self.checked(job, checked),
             Ok(Done::Advanced(host)) => self.advanced(job, host),
             Ok(Done::Moved) => self.forget_tip(),
-            Err(Fault(cause)) => self.give_up(job, Stage::Failed, cause.into()),
+            Err(Fault(cause)) => {
+                let was_landing = job.trial() == Some(Trial::Landing);
+                self.give_up(job, Stage::Failed, cause.into());
+                if was_landing {
+                    self.rewind_line(Seq(0));
+                }
+            }
         }
         Ok(())
     }

@@ -19,6 +19,8 @@ const SHORTEST_SLEEP: SignedDuration = SignedDuration::from_mins(1);
 pub struct Work {
     pub change: Change,
     pub files: Vec<FileChange>,
+    /// Whether it is all what the turn took over from another job.
+    pub is_inherited: bool,
 }
 
 /// News from a turn that works in a checkout.
@@ -49,6 +51,10 @@ impl Decision<'_> {
     }
 
     pub(crate) fn note(&mut self, turn: &Turn, activity: Activity) {
+        // It comes as a turn's task ends, which may be after the turn has.
+        if let (Activity::Transcript(text), Some(duty)) = (&activity, turn.duty) {
+            self.say(turn.place(), Fact::Transcribed { job: duty.job() }, clip(text, MAX_MESSAGE_BYTES));
+        }
         let Some(mut job) = self.job_of(turn) else { return };
         match activity {
             Activity::Began { has_conflicts } => {
@@ -59,16 +65,14 @@ impl Decision<'_> {
             Activity::Read(paths) => {
                 self.say(job.public(), Fact::Read { job: job.id }, paths.join("\n"));
             }
-            Activity::Wrote(Work { change, files }) => {
+            Activity::Wrote(Work { change, files, .. }) => {
                 job.product.change = Some(change);
                 job.list(files);
                 self.warn_of_overlaps(&mut job);
                 self.save(job);
             }
             Activity::Asks(request) => drop(self.ask_for(&job, Gate::Permission, &request)),
-            Activity::Transcript(text) => {
-                self.say(job.place, Fact::Transcribed { job: job.id }, clip(&text, MAX_MESSAGE_BYTES));
-            }
+            Activity::Transcript(_) => {}
             Activity::Worked(seconds) => {
                 job.course.worked_seconds += seconds;
                 self.save(job);
@@ -180,22 +184,18 @@ impl Decision<'_> {
         }
         let (words, [title, description]) = caption::split(&answer.text);
         job.product.answer = self.end_with_words(turn, &words).or(job.product.answer);
-        let Some(Work { change, files }) =
-            answer.work.filter(|work| !work.files.is_empty() || job.is_intake())
+        let may_ask =
+            job.course.errand == Errand::Build && job.ties.part_of.is_none() && may_be_a_question(prompt);
+        let is_follow_up = !job.ties.after.is_empty();
+        let work = answer.work.filter(|work| !(work.is_inherited && may_ask && is_follow_up));
+        let Some(Work { change, files, .. }) = work.filter(|work| !work.files.is_empty() || job.is_intake())
         else {
             job.product.change = None;
             job.list(Vec::new());
-            return match (&job.purpose, job.course.errand) {
-                (Purpose::Plan, Errand::Survey) => {
-                    self.tell_author(&job, &phrase!("job-plan-landed", id = id));
-                    job.product.is_checked = self.room.settings.build.check.is_some();
-                    self.close(job, Stage::Landed);
-                }
-                (Purpose::Question, _) => self.close(job, Stage::Answered),
-                (Purpose::Change, Errand::Build) if may_be_a_question(prompt) => {
-                    self.close(job, Stage::Answered)
-                }
-                _ => self.give_up(job, Stage::Failed, phrase!("job-no-change")),
+            return if may_ask || job.purpose == Purpose::Question {
+                self.close(job, Stage::Answered)
+            } else {
+                self.end_unchanged(job, phrase!("job-no-change"))
             };
         };
         job.product.change = Some(change);
@@ -218,6 +218,17 @@ impl Decision<'_> {
         self.join_line(job);
     }
 
+    /// That is a failure, except for a plan or its part: other parts may have done the work.
+    pub(super) fn end_unchanged(&mut self, mut job: Job, reason: crate::Phrase) {
+        if job.purpose != Purpose::Plan && job.ties.part_of.is_none() {
+            return self.give_up(job, Stage::Failed, reason);
+        }
+        self.tell_author(&job, &phrase!("job-plan-landed", id = job.id));
+        job.list(Vec::new());
+        (job.product.change, job.product.is_checked) = (None, self.room.settings.build.check.is_some());
+        self.close(job, Stage::Landed);
+    }
+
     /// For turns that ended with no answer: by a failure, a limit or a second restart. Their authors have been told why.
     pub(super) fn notice_lost_turns(&mut self) {
         let lost = |room: &crate::Room| {
@@ -231,7 +242,12 @@ impl Decision<'_> {
                 self.tell_author(&job, &phrase!("job-unsorted", id = job.id));
                 self.move_to(job, Stage::Received);
             } else {
-                let reason = phrase!("job-agent-stopped", agent = &job.agent);
+                // A limit's words are the room's own. An engine's may repeat the prompt.
+                let limit = self.events.iter().find(|event| {
+                    matches!(event.fact, Fact::Ended { turn, outcome: Outcome::Refused | Outcome::Stopped, .. } if job.course.turn == Some(turn))
+                });
+                let reason =
+                    limit.map_or(phrase!("job-agent-stopped", agent = &job.agent), |it| it.text().into());
                 self.give_up(job, Stage::Failed, reason);
             }
         }

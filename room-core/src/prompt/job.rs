@@ -119,7 +119,7 @@ impl Room {
              change nothing. Your last message is one JSON object and nothing else:\n\
              {{\"title\": \"at most 4 words\", \"parts\": [{{\"title\": \"a commit's subject\", \"prompt\": \"all that its agent must know\", \
              \"after\": [], \"files\": []}}]}}\n\
-             Give 1 to {MAX_PARTS} parts, each of which passes the project's tests by itself. `after` has the numbers, from 1, of earlier \
+             Leave out what is already done. Give 1 to {MAX_PARTS} parts, each of which passes the project's tests by itself. `after` has the numbers, from 1, of earlier \
              parts that must land first, and `files` the paths that a part will change. The whole team reads the titles, and the request is \
              private: repeat no phrase of it in them."
         );

@@ -118,7 +118,8 @@ impl Settings {
     pub fn story_agent(&self) -> Option<&ParticipantId> {
         match &self.build.story_agent {
             Some(name) => self.agents.get_key_value(name.as_str()).map(|(id, _)| id),
-            None => self.coder(),
+            // A program that edits code need not be one that answers in JSON.
+            None => self.coder().filter(|id| self.agents[*id].engine != Some(EngineKind::Command)),
         }
     }
 

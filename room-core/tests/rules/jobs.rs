@@ -148,6 +148,7 @@ fn a_job_waits_out_a_quota_and_stops_at_a_budget() {
     team.pass(1);
     team.ask("ana", "Improve it more");
     assert_eq!((team.stages().as_str(), team.told("ana", "limits.daily") > 0), ("checkout failed", true));
+    assert!(team.job(2).product.reason.as_ref().unwrap().contains("limits.daily"));
 }
 
 #[test]
@@ -172,12 +173,16 @@ fn only_its_author_or_the_owner_stops_a_job_and_a_follow_up_waits_for_it() {
             && team.post("ana", "general", "/follow 1 Tell me").is_err()
     );
     assert_eq!(team.stages(), "checkout queued");
-    team.ask("mel", "/stop 1");
-    assert_eq!(team.stages(), "cancelled checkout");
+    fail(&mut team, Duty::Code(JobId(1)), Failure::Other("it is down.".into()));
+    assert_eq!(team.stages(), "failed checkout");
     let prompt = team.room.coding_prompt(team.job(2), &Brief { events: &team.log, ..Brief::default() });
     insta::assert_snapshot!(format!("{}\n{}", prompt.instructions, prompt.input));
+    team.ask("mel", "/follow 2 Darker still");
+    team.ask("mel", "Add a logo");
+    team.ask("mel", "/stop 2");
+    assert_eq!(team.stages(), "failed cancelled cancelled checkout");
     team.say("/remove mel");
-    assert_eq!((team.stages().as_str(), team.running().len()), ("cancelled cancelled", 0));
+    assert_eq!((team.job(4).stage, team.running().len()), (Stage::Cancelled, 0));
 }
 
 #[test]
@@ -247,13 +252,49 @@ fn approval_comes_before_running_or_else_before_landing() {
 }
 
 #[test]
-fn a_request_for_permission_is_the_owners_and_ends_with_its_turn() {
-    let mut team = Team::new("");
-    team.ask("mel", "Do it");
+fn a_request_for_permission_is_the_owners_holds_nobody_up_and_ends_with_its_turn() {
+    let mut team = Team::new("parallel = 1");
+    ["mel", "ana"].into_iter().for_each(|author| team.ask(author, "Do it"));
     team.act(1, Activity::Asks("curl example.test".into()));
+    assert_eq!(team.stages(), "checkout checkout");
     assert!(team.post("mel", "general", "/approve 1").is_err());
     team.hand_in(1, &["a"], "Done.");
     assert_eq!(team.room.pending().count(), 0);
+}
+
+#[test]
+fn neither_a_retry_nor_a_follow_up_gets_round_a_rejection() {
+    let mut team = Team::new("[[build.rules]]\nrequire = 'approval'\npaths = ['db/**']");
+    team.ask("mel", "Drop db/users.sql");
+    team.ask("owner", "/reject 1");
+    assert!(team.post("mel", "general", "/follow 1 Go ahead").is_err());
+    team.ask("mel", "Tidy up");
+    team.code(2, &["db/users.sql"]);
+    team.ask("owner", "/reject 2");
+    team.ask("mel", "/retry 2");
+    team.code(3, &["db/users.sql"]);
+    assert_eq!((team.stages().as_str(), team.tip()), ("rejected rejected review", "0"));
+}
+
+#[test]
+fn a_follow_up_takes_the_place_of_a_job_under_review_and_is_reviewed() {
+    let mut team = Team::new("");
+    team.ask("mel", "--review Do it");
+    team.code(1, &["a"]);
+    team.ask("mel", "/follow 1 With a test");
+    team.code(2, &["a", "b"]);
+    assert_eq!((team.stages().as_str(), team.room.pending().count()), ("cancelled review", 1));
+}
+
+#[test]
+fn neither_the_desk_nor_stopping_a_reply_ends_a_job() {
+    let mut team = Team::new("[routes]\ncustomer = 'claude'");
+    team.post("ana", "cleo", "/build Mend what she found").unwrap();
+    team.settle();
+    for text in ["/reply cleo We are on it", "@codex is it?", "/stop"] {
+        team.post("ana", "cleo", text).unwrap();
+    }
+    assert_eq!((team.stages().as_str(), team.running().len()), ("checkout", 1));
 }
 
 const PLAN: &str = r#"{"title": "Accounts", "parts": [{"title": "Store users", "prompt": "A table"},
@@ -265,7 +306,8 @@ fn a_plan_runs_its_parts_as_they_are_free_and_then_reviews_the_whole() {
     team.ask("mel", "--plan Let people log in");
     team.answer(Duty::Code(JobId(1)), PLAN);
     assert_eq!(team.stages(), "parts checkout checkout queued");
-    [2, 3, 4].into_iter().for_each(|id| team.code(id, &["a"]));
+    [2, 3].into_iter().for_each(|id| team.code(id, &["a"]));
+    team.code(4, &[]);
     team.code(1, &[]);
     assert_eq!(team.stages(), "landed landed landed landed");
     assert!(team.room.story().page(Language::En).contains("## Accounts\n\n- Store users (mel, job 2)\n"));
@@ -277,7 +319,7 @@ fn a_part_that_fails_takes_only_its_dependents_with_it() {
     let mut team = Team::new("");
     team.ask("mel", "--plan Let people log in");
     team.answer(Duty::Code(JobId(1)), PLAN);
-    team.code(2, &[]);
+    fail(&mut team, Duty::Code(JobId(2)), Failure::Other("it is down.".into()));
     team.code(3, &["a"]);
     assert_eq!(team.stages(), "failed failed landed cancelled");
 

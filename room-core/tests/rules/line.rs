@@ -1,6 +1,7 @@
 //! The merge queue, and locks.
 
 use room_core::job::{Activity, Duty, Errand, Stage};
+use room_core::port::Fault;
 use room_core::{Command, Fact};
 
 use crate::team::Team;
@@ -134,6 +135,25 @@ fn a_job_that_changed_a_locked_path_without_the_lock_runs_again_on_the_new_tip()
 }
 
 #[test]
+fn an_undo_waits_for_the_lock_too() {
+    let mut team = Team::new("lock = ['db']");
+    team.ask("mel", "Add db/1.sql");
+    team.code(1, &["db/1.sql"]);
+    team.ask("ana", "Add db/2.sql");
+    team.ask("mel", "/undo 1");
+    assert_eq!(team.stages(), "landed checkout locks");
+}
+
+#[test]
+fn a_machine_that_breaks_is_not_blamed_on_a_job_to_the_end() {
+    let mut team = with_jobs("", 2);
+    team.code(1, &["a"]);
+    team.passes = Box::new(|_| false);
+    (0..2).for_each(|_| team.code(2, &["b"]));
+    assert_eq!(team.stages(), "landed blocked");
+}
+
+#[test]
 fn members_take_turns_at_the_free_agents() {
     let mut team = Team::new("parallel = 1");
     ["mel", "mel", "mel", "ana", "ana"].into_iter().for_each(|author| team.ask(author, "Improve it"));
@@ -141,7 +161,7 @@ fn members_take_turns_at_the_free_agents() {
     assert_eq!(team.tip(), "0 1.0 4.0 2.0 5.0 3.0");
 }
 
-/// Steps end in any order, among stops, pushes and restarts.
+/// Steps end in any order, among stops, pushes, faults and restarts.
 #[test]
 fn whatever_the_order_every_tip_passes_and_every_job_ends_as_it_is_reported() {
     for seed in 0..60 {
@@ -163,7 +183,12 @@ fn whatever_the_order_every_tip_passes_and_every_job_ends_as_it_is_reported() {
                     let pushed = format!("{} push", team.tip());
                     team.tips.push(pushed);
                 }
-                (3..25, Some(Duty::Code(job))) => {
+                (3, _) if let Some((step, ..)) = steps.last() => {
+                    team.decide(Command::FinishStep { step: *step, result: Err(Fault("No space.".into())) })
+                        .unwrap();
+                    team.done.insert(*step);
+                }
+                (4..25, Some(Duty::Code(job))) => {
                     team.hand_in(job.0, &[["a", "b", "c"][job.0 as usize % 3]], "Done.")
                 }
                 _ => random.choice(steps).into_iter().for_each(|step| team.run(step)),

@@ -1,6 +1,6 @@
 //! A [`World`] with a make-believe repository. A commit is the list of the jobs' works in it, such as `0 1.0 2.1`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Deref, DerefMut};
 
 use room_core::budget::Usage;
@@ -23,6 +23,8 @@ pub struct Team {
     pub conflicts: bool,
     pub sure: Option<FeatureId>,
     pub checks: usize,
+    /// As in the runtime, a step runs once.
+    pub done: BTreeSet<Seq>,
     files: BTreeMap<String, Vec<FileChange>>,
 }
 
@@ -54,7 +56,16 @@ impl Team {
             unset.collect::<Vec<_>>().join("\n")
         ));
         let (tips, passes) = (vec!["0".into()], Box::new(|_: &[&str]| true));
-        Self { world, tips, passes, conflicts: false, sure: None, checks: 0, files: BTreeMap::new() }
+        Self {
+            world,
+            tips,
+            passes,
+            conflicts: false,
+            sure: None,
+            checks: 0,
+            done: BTreeSet::new(),
+            files: BTreeMap::new(),
+        }
     }
 
     pub fn tip(&self) -> &str {
@@ -102,7 +113,7 @@ impl Team {
         let files: Vec<_> =
             paths.iter().map(|path| FileChange { path: path.to_string(), added: 10, removed: 0 }).collect();
         self.files.insert(name.clone(), files.clone());
-        Work { change: Change { base: commit(self.tip()), work: commit(&name) }, files }
+        Work { change: Change { base: commit(self.tip()), work: commit(&name) }, files, is_inherited: false }
     }
 
     /// Ends the job's turn with a change to these files, and does no step.
@@ -120,7 +131,9 @@ impl Team {
 
     pub fn steps(&self) -> Vec<(Seq, Job, Step)> {
         let steps = self.room.steps().into_iter().map(|(id, job, step)| (id, job.clone(), step));
-        steps.filter(|(.., step)| *step != Step::Watch(commit(self.tip()))).collect()
+        steps
+            .filter(|(id, _, step)| !self.done.contains(id) && *step != Step::Watch(commit(self.tip())))
+            .collect()
     }
 
     pub fn settle(&mut self) {
@@ -130,6 +143,7 @@ impl Team {
     }
 
     pub fn run(&mut self, (id, job, step): (Seq, Job, Step)) {
+        self.done.insert(id);
         let done = match step {
             Step::Route => Done::Routed {
                 survey: Survey::default(),

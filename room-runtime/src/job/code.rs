@@ -10,7 +10,7 @@ use room_core::approval::Verdict;
 use room_core::budget::Usage;
 use room_core::job::{self, Activity, Errand, Job, JobId, Purpose};
 use room_core::port::{
-    Change, Checkout, Claim, Commit, Failure, Fault, MergeRequest, Merged, Progress, Watch,
+    Change, Checkout, Claim, Commit, Failure, Fault, MergeRequest, Merged, Progress, Prompt, Watch,
 };
 use room_core::prompt::Brief;
 use room_core::turn::Answer;
@@ -47,23 +47,34 @@ impl Clock {
     }
 }
 
+/// Reports what the agent has said and run when it is dropped, so also when the job is stopped.
+struct Transcript<'a>(&'a Work<'a>);
+
+impl Drop for Transcript<'_> {
+    fn drop(&mut self) {
+        let text = self.0.shown.borrow().clone();
+        if !text.trim().is_empty() {
+            self.0.report(Activity::Transcript(text));
+        }
+    }
+}
+
 impl Work<'_> {
     pub(crate) async fn code(&self, agent: &Agent, id: JobId) -> Outcome {
         let (job, minutes) =
             self.hub.read(|room| (room.job(id).cloned(), room.settings().build.job_minutes.get()));
         let job = job.ok_or_else(|| Failure::Other(gone().0))?;
         let (clock, minutes) = (Clock::default(), u32::from(minutes));
+        let transcript = Transcript(self);
         let outcome = tokio::select! {
             outcome = self.in_checkout(agent, &job, &clock) => outcome.map_err(|Fault(cause)| Phrase::from(cause)),
             () = clock.run_for((60 * minutes).saturating_sub(job.course.worked_seconds).max(1)) => {
                 Err(phrase!("job-out-of-time", minutes = minutes))
             }
         };
-        let failure =
-            if let Ok(Err(failure)) = &outcome { format!("\n\nIt failed: {failure}") } else { String::new() };
-        let transcript = self.shown.borrow().clone() + &failure;
-        if !transcript.trim().is_empty() {
-            self.report(Activity::Transcript(transcript));
+        drop(transcript);
+        if let Ok(Err(failure)) = &outcome {
+            self.report(Activity::Transcript(format!("It failed: {failure}")));
         }
         if let seconds @ 1.. = clock.seconds.into_inner() {
             self.report(Activity::Worked(seconds));
@@ -88,12 +99,14 @@ impl Work<'_> {
             && conflicts.is_empty()
         {
             // The other side did not land after all.
-            let work = Some(job::Work { change: Change { base: tip, work: commit }, files });
+            let work =
+                Some(job::Work { change: Change { base: tip, work: commit }, files, is_inherited: false });
             return Ok(Ok((Answer { work, ..Answer::default() }, Usage::default())));
         }
         let claim = is_kept.then(|| Claim { job: job.id, base: tip.clone() });
+        let start = resumed.as_ref().map_or(&tip, |merged| &merged.commit).clone();
         let (checkout, events, claude, agents) = tokio::try_join!(
-            repository.checkout(resumed.as_ref().map_or(&tip, |merged| &merged.commit), claim),
+            repository.checkout(&start, claim),
             hub.papers(job),
             repository.read(&tip, GUIDES[0]),
             repository.read(&tip, GUIDES[1]),
@@ -108,31 +121,58 @@ impl Work<'_> {
         let prompt = hub.read(|room| room.coding_prompt(job, &brief));
         self.report(Activity::Began { has_conflicts: !brief.conflicts.is_empty() });
 
+        let reply = match self.attend(agent, &prompt, &*checkout, is_kept, clock).await {
+            Ok(reply) if is_kept => reply,
+            other => return Ok(other.map(|reply| (reply.into(), Usage::default()))),
+        };
+        let mut work = self.describe(checkout.finish().await?).await?;
+        if job.ties.follows.is_some() && job.product.change.is_none() {
+            work.is_inherited =
+                repository.files(&Change { base: start, work: work.change.work.clone() }).await?.is_empty();
+        }
+        Ok(Ok((Answer { work: Some(work), ..reply.into() }, Usage::default())))
+    }
+
+    /// Has an agent answer from a checkout whose changes are dropped.
+    pub(crate) async fn ask_in_checkout(&self, agent: &Agent, prompt: &Prompt) -> Result<Outcome, Fault> {
+        let checkout = self.hub.repository()?.checkout(&self.hub.tip(self.mailbox).await?, None).await?;
+        let reply = self.attend(agent, prompt, &*checkout, false, &Clock::default()).await;
+        Ok(reply.map(|reply| (reply.into(), Usage::default())))
+    }
+
+    /// Runs the agent, reports what it does and spends, and gives its last message.
+    async fn attend(
+        &self,
+        agent: &Agent,
+        prompt: &Prompt,
+        checkout: &dyn Checkout,
+        is_kept: bool,
+        clock: &Clock,
+    ) -> Result<String, Failure> {
         let ((reads, mut read), wrote) = (mpsc::unbounded_channel(), Notify::new());
         let mut watcher =
             Watcher { call: Call::new(self), clock, reads, seen: BTreeSet::new(), wrote: &wrote };
         let reply = tokio::select! {
-            reply = agent.engine.code(&prompt, checkout.site(), &mut watcher) => reply,
-            never = self.follow(is_kept.then_some(&*checkout), &wrote, &mut read) => match never {},
+            reply = agent.engine.code(prompt, checkout.site(), &mut watcher) => reply,
+            never = self.follow(is_kept.then_some(checkout), &wrote, &mut read) => match never {},
         };
         self.tell_reads(&mut read);
-        let reply = match reply {
-            Ok(reply) => reply,
-            Err(failure) => return Ok(Err(failure)),
-        };
+        let reply = reply?;
         watcher.usage(reply.usage);
-        let work = if is_kept { Some(self.describe(checkout.finish().await?).await?) } else { None };
-        Ok(Ok((Answer { work, ..reply.text.into() }, Usage::default())))
+        Ok(reply.text)
     }
 
     /// The job's earlier work, or that of the job that it follows, put onto the tip.
     async fn resume(&self, job: &Job, tip: &Commit) -> Result<Option<Merged>, Fault> {
         let repository = self.hub.repository()?;
-        let change = match (job.course.errand, repository.kept(job.id).await?.or(job.product.change.clone()))
-        {
-            (Errand::Redo, _) => None,
-            (Errand::Build, None) if let Some(earlier) = job.ties.follows => repository.kept(earlier).await?,
-            (_, own) => own,
+        let own = match job.course.errand {
+            Errand::Redo => None,
+            Errand::Resolve => job.course.conflicted.clone(),
+            _ => repository.kept(job.id).await?.or(job.product.change.clone()),
+        };
+        let change = match (own, job.ties.follows) {
+            (None, Some(earlier)) => repository.kept(earlier).await?,
+            (own, _) => own,
         };
         let Some(change) = change else { return Ok(None) };
         let (story, message) = (self.hub.story_at(tip).await?, format!("The work of job {} so far", job.id));
@@ -147,7 +187,7 @@ impl Work<'_> {
         {
             files.retain(|file| file.path != story);
         }
-        Ok(job::Work { change, files })
+        Ok(job::Work { change, files, is_inherited: false })
     }
 
     /// Tells the room of files as they are read and written.
