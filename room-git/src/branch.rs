@@ -67,7 +67,7 @@ impl Host {
         };
         let base = match base {
             Some(base) => base.clone(),
-            None => base.insert(self.recall_base().await?).clone(),
+            None => base.insert(self.record_base(self.recall_base().await?).await?).clone(),
         };
         let waiting = refs.remove(&self.waiting_ref()).map(|(commit, _)| commit);
         let tip = match &waiting {
@@ -78,6 +78,16 @@ impl Host {
     }
 
     async fn make_branch(&self) -> Result<String> {
+        let (base, start) = self.plan_branch().await?;
+        let base = self.record_base(base).await?;
+        let start = self.look_up(&self.waiting_ref()).await?.unwrap_or(start);
+        let make = self.git(&["update-ref", "--create-reflog", "-m", "room: start"]);
+        make.args([&*self.branch_ref(), &start.0, ""]).done().await?;
+        Ok(base)
+    }
+
+    /// The base and the first commit of a branch that is yet to be made.
+    pub async fn plan_branch(&self) -> Result<(String, Commit)> {
         let (branch, name) = (&self.options.branch, self.branch_ref());
         if self.git(&["rev-list", "-n1", "--all"]).text().await?.is_empty() {
             return Err(Fault(
@@ -97,18 +107,19 @@ impl Host {
             Some(base) => base.clone(),
             None => self.current_branch().await?,
         };
-        let start = match self.look_up(&format!("refs/heads/{base}")).await? {
-            Some(start) => start,
-            None => self.look_up(&self.remote_ref(&base)).await?.ok_or_else(|| {
-                Fault(format!(
-                    "The base `{base}` has no commits. Make one, or set another `base` under [build]."
-                ))
-            })?,
-        };
-        self.git(&["config", &self.base_setting(), &base]).done().await?;
-        let start = self.look_up(&self.waiting_ref()).await?.unwrap_or(start);
-        self.git(&["update-ref", "--create-reflog", "-m", "room: start", &name, &start.0, ""]).done().await?;
-        Ok(base)
+        let start = self.tip_of_base(&base).await?;
+        Ok((base, start))
+    }
+
+    async fn tip_of_base(&self, base: &str) -> Result<Commit> {
+        for name in [format!("refs/heads/{base}"), self.remote_ref(base)] {
+            if let Some(tip) = self.look_up(&name).await? {
+                return Ok(tip);
+            }
+        }
+        Err(Fault(format!(
+            "The base `{base}` is not a branch with commits. Make or fetch it, or set another `base` under [build]."
+        )))
     }
 
     async fn current_branch(&self) -> Result<String> {
@@ -122,12 +133,21 @@ impl Host {
         }
     }
 
-    async fn recall_base(&self) -> Result<String> {
-        if let Some(base) = self.git(&["config", "--get", &self.base_setting()]).answer().await? {
-            return Ok(base);
+    /// The base of a branch that exists.
+    pub async fn recall_base(&self) -> Result<String> {
+        if let Some(base) = &self.options.base {
+            return self.tip_of_base(base).await.map(|_| base.clone());
         }
-        let base = self.current_branch().await?;
-        self.git(&["config", &self.base_setting(), &base]).done().await?;
+        match self.git(&["config", "--get", &self.base_setting()]).answer().await? {
+            Some(base) => Ok(base),
+            None => self.current_branch().await,
+        }
+    }
+
+    async fn record_base(&self, base: String) -> Result<String> {
+        if self.git(&["config", "--get", &self.base_setting()]).answer().await?.as_ref() != Some(&base) {
+            self.git(&["config", &self.base_setting(), &base]).done().await?;
+        }
         Ok(base)
     }
 
@@ -143,7 +163,7 @@ impl Host {
         if !self.move_tip(&mut branch, &to).await? {
             return Ok(None);
         }
-        self.bring_host(&branch).await.map(Some)
+        Ok(Some(self.bring_host(&branch).await))
     }
 
     /// Changes no working tree. False if someone has moved the branch since it was read.
@@ -160,11 +180,18 @@ impl Host {
             }
         }
         let waiting = (*to != branch.head).then(|| to.clone());
-        if waiting != branch.waiting {
-            self.set_ref(&self.waiting_ref(), waiting.as_ref()).await?;
+        match &waiting {
+            _ if waiting == branch.waiting => {}
+            Some(tip) => self.set_ref(&self.waiting_ref(), Some(tip)).await?,
+            None => self.end_waiting().await,
         }
         (branch.tip, branch.waiting) = (to.clone(), waiting);
         Ok(true)
+    }
+
+    /// A waiting tip that the branch contains is ignored, so this is only tidying.
+    async fn end_waiting(&self) {
+        self.set_ref(&self.waiting_ref(), None).await.unwrap_or_else(|fault| tracing::warn!("{fault}"));
     }
 
     /// A rebase detaches HEAD, and fails at its end if the branch has moved.
@@ -177,10 +204,10 @@ impl Host {
         })
     }
 
-    /// Fast-forwards the host's folder if that harms nothing.
-    async fn bring_host(&self, branch: &Branch) -> Result<HostTree> {
+    /// Fast-forwards the host's folder if that harms nothing. It cannot fail, since the work has landed.
+    async fn bring_host(&self, branch: &Branch) -> HostTree {
         let (name, tip) = (&self.options.branch, branch.tip.short());
-        let behind = |cause, command| Ok(HostTree::Behind { cause, command });
+        let behind = |cause, command| HostTree::Behind { cause, command };
         let holder =
             branch.holder.as_ref().map(|holder| holder.canonicalize().unwrap_or_else(|_| holder.clone()));
         match (holder, &branch.waiting) {
@@ -192,21 +219,23 @@ impl Host {
             (Some(holder), _) if holder != self.root() => {
                 return behind(Behind::OtherBranch, format!("git switch --detach {tip}"));
             }
-            (Some(_), None) => return Ok(HostTree::Updated),
+            (Some(_), None) => return HostTree::Updated,
             (Some(_), Some(_)) => {}
         }
-        let status = self.git(&["status", "--porcelain", "--untracked-files=no"]).output().await?;
-        if status.is_ok() && status.stdout.is_empty() {
+        let status = self.git(&["status", "--porcelain", "--untracked-files=no"]).bytes().await;
+        if status.is_ok_and(|changes| changes.is_empty()) {
             let careful =
                 ["--no-overwrite-ignore", "--no-autostash", "--no-squash", "--no-verify-signatures"];
             let merge = self.git(&["merge", "--quiet", "--ff-only"]).args(careful).args([&*branch.tip.0]);
-            let merged = merge.output().await?;
-            if merged.is_ok() {
-                self.set_ref(&self.waiting_ref(), None).await?;
-                return Ok(HostTree::Updated);
-            }
-            if merged.stderr.contains_str("untracked") {
-                return behind(Behind::InTheWay, format!("git merge --no-overwrite-ignore {tip}"));
+            match merge.output().await {
+                Ok(merged) if merged.is_ok() => {
+                    self.end_waiting().await;
+                    return HostTree::Updated;
+                }
+                Ok(merged) if merged.stderr.contains_str("untracked") => {
+                    return behind(Behind::InTheWay, format!("git merge --no-overwrite-ignore {tip}"));
+                }
+                _ => {}
             }
         }
         behind(Behind::Uncommitted, format!("git merge --autostash --no-overwrite-ignore {tip}"))

@@ -10,6 +10,7 @@ mod github;
 mod host;
 mod merge;
 mod objects;
+mod outline;
 mod pool;
 mod project;
 mod remote;
@@ -87,6 +88,11 @@ impl Git {
     /// Starts nothing, and touches no file.
     pub fn new(options: Options) -> Self {
         Self { opener: Arc::new(Opener { options, pool: OnceCell::new() }), alive: watch::Sender::new(()) }
+    }
+
+    /// A survey that writes nothing, so it is safe beside a running room. It does not try the sandbox.
+    pub async fn preview(&self) -> Result<Survey> {
+        Host::find(self.opener.options.clone()).await?.preview().await
     }
 
     async fn host(&self) -> Result<Arc<Host>> {

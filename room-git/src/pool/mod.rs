@@ -1,8 +1,10 @@
 //! The checkouts, which are made once and used again.
 
 mod checkout;
+mod setup;
 mod slot;
 mod snapshot;
+mod submodule;
 mod tidy;
 mod tools;
 
@@ -111,7 +113,11 @@ impl Drop for Lease {
 
 impl Pool {
     /// Takes up the slots of an earlier run, and saves the work that was in them.
-    pub fn open(host: Host) -> Result<Arc<Self>> {
+    pub fn open(mut host: Host) -> Result<Arc<Self>> {
+        let data = &mut host.options.data;
+        *data = fs::create_dir_all(&data)
+            .and_then(|()| data.canonicalize())
+            .map_err(cannot("make its data folder"))?;
         let folder = host.options.data.join("checkouts");
         let failed = cannot("make the folder for checkouts");
         room_sandbox::private_dir(&folder).map_err(&failed)?;
@@ -215,7 +221,7 @@ impl Pool {
     pub async fn warm(self: &Arc<Self>, count: usize) -> Result<()> {
         let warming = self.warming.lock().await;
         let tip = self.host.branch().await?.tip;
-        let stamp = self.host.stamp(&tip.0).await?;
+        let stamp = self.host.outline(&tip).await?.stamp;
         let checks = match (&self.host.options.check, stamp) {
             (None, _) => 0,
             (Some(_), None) => count,

@@ -81,6 +81,19 @@ async fn drivers_are_those_of_the_tip_and_not_of_the_job() {
 }
 
 #[tokio::test]
+async fn neither_the_hosts_attributes_nor_the_projects_scripts_decide_a_merge() {
+    let rig = Rig::new(&[("deep/list", "0\n"), ("code", "0\n"), ("driven", "0\n"), ("driver", "touch ran")]);
+    rig.land("echo 'list merge=union' > deep/.gitattributes; echo 'driven merge=own' > .gitattributes").await;
+    rig.host("git config merge.own.driver 'sh driver'; echo 'code merge=union' > .gitattributes; git add .");
+    let merged =
+        rig.race("echo a | tee -a deep/list code driven", "echo b | tee -a deep/list code driven").await;
+    assert_eq!(rig.show(&merged.commit, "deep/list"), "0\na\nb");
+    assert_eq!(merged.conflicts, ["code", "driven"]);
+    assert_eq!(rig.show(&merged.commit, "driven.theirs.room-conflict"), "0\nb");
+    assert_eq!(rig.host("git status --porcelain"), "A  .gitattributes");
+}
+
+#[tokio::test]
 async fn only_what_a_change_adds_is_a_hazard() {
     let rig = Rig::new(&[("guide", "<<<<<<< HEAD\n1\n2\n3\n4\n>>>>>>> side\n")]);
     for (script, hazards) in [
@@ -137,4 +150,22 @@ async fn two_jobs_that_add_packages_get_one_lock_file() {
     drop(checkout);
     assert_eq!(locked(&finished.work), "bd");
     assert_eq!(rig.git.kept(JobId(1)).await.unwrap(), Some(finished));
+}
+
+#[tokio::test]
+async fn a_lock_file_that_cannot_be_made_anew_is_put_to_the_agent_once() {
+    let repo = Repo::with(&[("package.json", "{}"), ("package-lock.json", "{}")]);
+    let tools = repo.path().with_file_name("home");
+    sh(&tools, "printf '#!/bin/sh\\necho No such package; exit 1' > npm; chmod +x npm");
+    let rig = Rig::on(repo, |options| {
+        let path = format!("{}:{}", tools.display(), std::env::var("PATH").unwrap());
+        options.sandbox.environment.insert("PATH".into(), path.into());
+    });
+    let merged = rig.merge(&rig.change("echo 1 > package.json").await).await;
+    assert!(merged.hazards.concat().starts_with("`package-lock.json` could not be made anew"), "{merged:?}");
+
+    let claim = Claim { job: JobId(1), base: rig.tip().await };
+    let checkout = rig.git.checkout(&merged.commit, Some(claim)).await.unwrap();
+    assert!(sh(&checkout.site().folder, "cat *.room-stale; rm *.room-stale").contains("No such package"));
+    assert_eq!(rig.merge(&checkout.finish().await.unwrap()).await.hazards, [""; 0]);
 }
