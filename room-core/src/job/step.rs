@@ -20,7 +20,7 @@ pub enum Step {
         onto: Option<Commit>,
     },
     Check(Commit),
-    /// With the jobs whose work this lands.
+    /// With the jobs that this lands.
     Advance {
         from: Commit,
         to: Commit,
@@ -70,15 +70,9 @@ impl Room {
             let step = match candidate.state {
                 Trial::Running => Step::Check(to),
                 Trial::Doubted => Step::Check(from),
-                Trial::Landing => Step::Advance {
-                    from,
-                    to,
-                    jobs: line[..=at]
-                        .iter()
-                        .flat_map(|it| [Some(it.id), it.ties.follows])
-                        .flatten()
-                        .collect(),
-                },
+                Trial::Landing => {
+                    Step::Advance { from, to, jobs: line[..=at].iter().map(|it| it.id).collect() }
+                }
                 Trial::Waiting | Trial::Passed | Trial::Failed => continue,
             };
             steps.push((job, step));

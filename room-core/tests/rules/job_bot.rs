@@ -72,7 +72,7 @@ fn a_job_from_elsewhere_sends_one_message_when_it_ends() {
     team.ask("mel", "--plan Redo it all");
     let parts = r#"{"parts": [{"title": "A", "prompt": "a"}, {"title": "B", "prompt": "b", "after": [1]}]}"#;
     team.answer(Duty::Code(JobId(4)), parts);
-    team.answer(Duty::Code(JobId(5)), "I give up.");
+    team.act(5, room_core::job::Activity::Broke("No space.".into()));
     assert_eq!(deliver(&mut team), only(MEL, &["Job 4 failed. Not all"]));
 }
 
