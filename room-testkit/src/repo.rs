@@ -19,7 +19,8 @@ pub struct Repo {
 impl Repo {
     /// With no commits.
     pub fn empty() -> Self {
-        let scratch = TempDir::new().expect("a scratch folder");
+        // Not the usual hidden name: some projects' tests fail under a hidden folder.
+        let scratch = TempDir::with_prefix("room-").expect("a scratch folder");
         let around = scratch.path().canonicalize().expect("it exists");
         let repo = Self { _scratch: scratch, path: around.join("project"), around };
         for folder in [&repo.path, &repo.around.join("home")] {
