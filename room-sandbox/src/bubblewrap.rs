@@ -28,7 +28,7 @@ pub(crate) fn wrap(mut view: View, program: Program, cell: &Cell, room: &Environ
     let bwrap =
         found.ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, remedy::for_missing("/".as_ref())))?;
 
-    let home = toolchains::home(room).and_then(|home| home.canonicalize().ok());
+    let home = toolchains::real_home(room);
     let mut args = Args::default();
     args.words(&ISOLATION);
     if cell.network {

@@ -32,6 +32,15 @@ pub fn minimal_environment(room: &Environment, extra: &[&str]) -> Environment {
     kept
 }
 
+/// A service may be started with no `HOME`. Programs would then look the folder up, and must find it furnished.
+pub(crate) fn with_home(room: &Environment) -> Environment {
+    let mut room = room.clone();
+    if path(&room, "HOME").is_none() {
+        room.extend(std::env::home_dir().map(|home| ("HOME".into(), home.into())));
+    }
+    room
+}
+
 /// What toolchains need, but for addresses that hold a login.
 pub(crate) fn for_job(room: &Environment, port: u16) -> Environment {
     let names = [CERTIFICATES, CHOICES].into_iter().flat_map(str::split_whitespace);

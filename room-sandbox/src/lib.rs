@@ -9,6 +9,7 @@ mod environment;
 #[cfg_attr(unix, path = "platform/unix.rs")]
 #[cfg_attr(windows, path = "platform/windows.rs")]
 mod platform;
+mod programs;
 mod remedy;
 mod sandbox;
 mod seatbelt;

@@ -7,10 +7,16 @@ use std::path::{Path, PathBuf};
 use tokio::io::AsyncReadExt;
 
 use crate::view::{Access, Rank, View};
-use crate::{Environment, Program, bubblewrap, environment, remedy, seatbelt, system, toolchains};
+use crate::{Environment, Program, bubblewrap, environment, programs, remedy, seatbelt, system, toolchains};
+
+const UNSUPPORTED: &str =
+    "Jobs have a sandbox only on Linux and macOS. On Windows, run `wsl --install` and start the room there.";
 
 const WAY_OUT: &str =
     "To run jobs with no sandbox, which is unsafe, set `sandbox = \"none\"` under `[build]`.";
+
+/// Hidden by their own names too, since either may be a link that leads out of the room's folder.
+const ROOMS_OWN: [&str; 2] = [".env", ".room"];
 
 /// The rules that all of a room's jobs share. It has no `Debug`, because the environment may hold secrets.
 #[derive(Clone, Default)]
@@ -19,7 +25,8 @@ pub struct Sandbox {
     pub is_off: bool,
     /// The room's own. A confined program gets only what toolchains need of it.
     pub environment: Environment,
-    /// Never readable, even inside something that is: the room's folder and the host's working tree.
+    /// Never readable, even inside something that is: the room's folder and the host's working tree. Of one that
+    /// holds the home folder, the toolchains show.
     pub hidden: Vec<PathBuf>,
     /// What the owner lets jobs read, beyond the system and the usual toolchains.
     pub readable: Vec<PathBuf>,
@@ -55,59 +62,90 @@ impl Sandbox {
             return Ok("none: jobs can reach all that the room can".into());
         }
         self.try_out().await.map_err(|error| format!("{error} {WAY_OUT}"))?;
-        Ok(if OS == "macos" { "sandbox-exec (untested)" } else { "bubblewrap" }.into())
+        let name = if OS == "macos" { "sandbox-exec (untested)" } else { "bubblewrap" };
+        let view = self.shared_view(&environment::with_home(&self.environment), &Cell::default());
+        Ok(match self.readable.iter().find(|path| !view.reaches(path)) {
+            Some(path) => format!(
+                "{name}, but jobs cannot read {}: it is missing, a login, or in the project. Take it out of `read`, \
+                 and name the project's own files under `copy`",
+                path.display()
+            ),
+            None => name.into(),
+        })
     }
 
     /// `program`, confined to `cell`. Its own variables are added to those that toolchains need.
     ///
     /// Arguments may be appended to the result, which is good for a day.
     pub fn confine(&self, mut program: Program, cell: &Cell) -> io::Result<Program> {
-        let own =
-            std::mem::replace(&mut program.environment, environment::for_job(&self.environment, cell.port));
         if self.is_off {
-            program.environment.extend(own);
+            let given = environment::for_job(&self.environment, cell.port);
+            program.environment = given.into_iter().chain(program.environment).collect();
             return Ok(program);
         }
-        // The room's temporary folder is out of reach.
-        program.environment.extend(["TMPDIR", "TMP", "TEMP"].map(|name| (name.into(), "/tmp".into())));
-        program.environment.extend(own);
+        let wrap = match OS {
+            "linux" => bubblewrap::wrap,
+            "macos" => seatbelt::wrap,
+            _ => return Err(io::Error::new(io::ErrorKind::Unsupported, UNSUPPORTED)),
+        };
         program.folder = std::path::absolute(&program.folder)?;
-        match OS {
-            "linux" => bubblewrap::wrap(self.view(&program, cell)?, program, cell, &self.environment),
-            "macos" => seatbelt::wrap(self.view(&program, cell)?, program, cell, &self.environment),
-            _ => Err(io::Error::new(
-                io::ErrorKind::Unsupported,
-                "Jobs have a sandbox only on Linux and macOS. On Windows, run `wsl --install` and start the room there.",
-            )),
-        }
+        let room = environment::with_home(&self.environment);
+        let view = self.view(&room, &program, cell)?;
+        let mut given = environment::for_job(&room, cell.port);
+        toolchains::forget_unseen(&mut given, &view);
+        // The room's temporary folder is out of reach.
+        given.extend(["TMPDIR", "TMP", "TEMP"].map(|name| (name.into(), "/tmp".into())));
+        program.environment = given.into_iter().chain(program.environment).collect();
+        wrap(view, program, cell, &room)
     }
 
-    fn view(&self, program: &Program, cell: &Cell) -> io::Result<View> {
+    /// All but the cell's own paths.
+    fn shared_view(&self, room: &Environment, cell: &Cell) -> View {
+        let mut view = View::distrusting(cell.writable.iter().chain([&cell.folder, &cell.cache]));
+        let home = environment::path(room, "HOME").and_then(|home| home.canonicalize().ok());
+        let holds_home = |folder: &&PathBuf| {
+            folder.canonicalize().is_ok_and(|real| home.as_ref().is_some_and(|home| home.starts_with(real)))
+        };
+        let (around_home, others): (Vec<_>, Vec<_>) = self.hidden.iter().partition(holds_home);
+        for path in others.into_iter().chain([&cell.cache]) {
+            view.hide(path);
+        }
+        for path in self.hidden.iter().flat_map(|folder| ROOMS_OWN.map(|name| folder.join(name))) {
+            view.hide(&path);
+        }
+        system::show(&mut view, cell.network);
+        toolchains::hide_secrets(&mut view, room);
+        if cell.has_cache() {
+            toolchains::show(&mut view, room);
+            programs::show_all(&mut view, room);
+        }
+        for path in environment::certificates(room) {
+            view.add(&path, Access::Read, Rank::Shared);
+        }
+        // Late, so as not to void the toolchains.
+        for path in around_home {
+            view.hide(path);
+        }
+        for path in &self.readable {
+            view.add(path, Access::Read, Rank::Shared);
+        }
+        view
+    }
+
+    fn view(&self, room: &Environment, program: &Program, cell: &Cell) -> io::Result<View> {
         if !cell.folder.is_dir() {
             let message = format!("The checkout {} is missing. Retry the job.", cell.folder.display());
             return Err(io::Error::new(io::ErrorKind::NotFound, message));
         }
-        let writable = || cell.writable.iter().chain([&cell.folder]);
-        let mut view = View::distrusting(writable().chain([&cell.cache]));
-        for path in self.hidden.iter().chain([&cell.cache]) {
-            view.hide(path);
-        }
-        system::show(&mut view, cell.network);
-        toolchains::hide_secrets(&mut view, &self.environment);
-        if cell.has_cache() {
-            toolchains::show(&mut view, &self.environment);
-        }
-        for path in self.readable.iter().cloned().chain(environment::certificates(&program.environment)) {
-            view.add(&path, Access::Read, Rank::Shared);
-        }
+        let mut view = self.shared_view(room, cell);
         for path in &cell.readable {
             view.add(path, Access::Read, Rank::Cell);
         }
-        for path in writable() {
+        for path in cell.writable.iter().chain([&cell.folder]) {
             view.add(path, Access::Write, Rank::Cell);
         }
         if let Some(path) = Some(program.folder.join(&program.path)).filter(|path| path.is_file()) {
-            view.reveal(&path, Rank::Cell);
+            programs::show_one(&mut view, &path);
         }
         if let Some((path, _)) =
             view.rules().find(|(path, _)| ["/", "/proc", "/dev"].map(Path::new).contains(path))

@@ -44,7 +44,7 @@ pub(crate) fn wrap(view: View, mut program: Program, cell: &Cell, room: &Environ
         program
             .environment
             .extend(["TMPDIR", "TMP", "TEMP"].map(|name| (name.into(), temporary.clone().into())));
-        if let Some(real) = toolchains::home(room).and_then(|home| home.canonicalize().ok()) {
+        if let Some(real) = toolchains::real_home(room) {
             let home = furnish(&view, &real, &mut cache, &mut profile)?;
             for name in toolchains::variables().chain(["HOME"]) {
                 let Some(value) = program.environment.get_mut(OsStr::new(name)) else { continue };

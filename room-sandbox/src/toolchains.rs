@@ -3,7 +3,6 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::platform::is_executable;
 use crate::settings::Format;
 use crate::view::{Access, Base, Rank, View};
 use crate::{Environment, environment};
@@ -95,7 +94,7 @@ pub(crate) fn hide_secrets(view: &mut View, room: &Environment) {
 }
 
 pub(crate) fn show(view: &mut View, room: &Environment) {
-    let home = home(room).and_then(|home| home.canonicalize().ok());
+    let home = real_home(room);
     let is_narrow = |path: &PathBuf| {
         let real = path.canonicalize().unwrap_or_else(|_| path.clone());
         real.parent().is_some() && !home.as_ref().is_some_and(|home| home.starts_with(real))
@@ -116,32 +115,20 @@ pub(crate) fn show(view: &mut View, room: &Environment) {
             view.add(&path, Access::Text(format.without_logins(&text)), Rank::Shared);
         }
     }
-    for folder in environment::search_path(room) {
-        show_programs(view, &folder, home.as_deref());
-    }
 }
 
-/// Shows the programs in a folder on `PATH`. Unless its name says that it holds nothing else, shows only those.
-fn show_programs(view: &mut View, folder: &Path, home: Option<&Path>) {
-    let Ok(real) = folder.canonicalize() else { return };
-    let is_for_programs = ["bin", "sbin", ".bin", "shims"].iter().any(|name| real.ends_with(name));
-    if is_for_programs && !home.is_some_and(|home| home.starts_with(&real)) {
-        view.reveal(folder, Rank::Shared);
-    }
-    if home.is_some_and(|home| real.starts_with(home)) {
-        // A link among them may lead anywhere: show its target alone.
-        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-        let unseen =
-            entries.filter(|entry| !is_for_programs || entry.file_type().is_ok_and(|one| one.is_symlink()));
-        for path in unseen.map(|entry| entry.path()).filter(|path| is_executable(path)) {
-            view.reveal(&path, Rank::Shared);
-        }
-    }
+/// Drops the variables of installations that do not show, such as the host's own `.venv`: tools would insist on them.
+pub(crate) fn forget_unseen(given: &mut Environment, view: &View) {
+    given.retain(|name, path| !INSTALLATIONS.iter().any(|one| name == one) || view.reaches(path.as_ref()));
 }
 
 /// The home folder, unless it is the root, as in some containers.
-pub(crate) fn home(room: &Environment) -> Option<PathBuf> {
+fn home(room: &Environment) -> Option<PathBuf> {
     environment::path(room, "HOME").filter(|home| home.parent().is_some())
+}
+
+pub(crate) fn real_home(room: &Environment) -> Option<PathBuf> {
+    home(room)?.canonicalize().ok()
 }
 
 /// The usual place, and then the one that a variable has moved it to.

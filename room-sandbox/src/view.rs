@@ -38,7 +38,7 @@ pub(crate) enum Base {
 /// Of two rules for one path, the higher rank holds, or else the later.
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
 pub(crate) enum Rank {
-    /// Void anywhere under a hidden path.
+    /// Void under a hidden path, and through a link there: a job may have landed that link.
     Shared,
     Hidden,
     Cell,
@@ -71,7 +71,9 @@ impl View {
     pub(crate) fn add(&mut self, path: &Path, access: Access, rank: Rank) {
         let Some((real, links)) = self.trusted_route(path) else { return };
         let can_start_empty = matches!(access, Access::Cached(Base::Never | Base::Useful) | Access::Empty);
-        let is_void = rank == Rank::Shared && self.hidden.iter().any(|hidden| real.starts_with(hidden));
+        let is_hidden = |path: &PathBuf| self.hidden.iter().any(|hidden| path.starts_with(hidden));
+        let is_void =
+            rank == Rank::Shared && (is_hidden(&real) || links.iter().any(|(link, _)| is_hidden(link)));
         if !is_void && (can_start_empty || real.exists()) {
             self.insert_links(links);
             self.insert(real, access, rank);
@@ -98,6 +100,13 @@ impl View {
                 path.ancestors().find(|one| one.exists()).is_some_and(|one| one == *path || !self.shows(one))
             }
             Access::Write | Access::Text(_) => true,
+        })
+    }
+
+    /// Whether `path` exists, and the program finds it by that name.
+    pub(crate) fn reaches(&self, path: &Path) -> bool {
+        route(path).is_some_and(|(real, links)| {
+            real.exists() && self.shows(&real) && links.iter().all(|(link, _)| self.shows(link))
         })
     }
 

@@ -1,4 +1,5 @@
 use std::fs;
+use std::path::Path;
 
 use super::{CHECKOUT, Machine, output};
 
@@ -86,6 +87,45 @@ async fn a_link_planted_in_the_checkout_leads_nowhere() {
     machine.cell.readable = vec![machine.cell.folder.join(".git")];
     machine.put_on_path(&[&format!("{CHECKOUT}/bin")]);
     machine.assert_reads(&[], &["private/bin/file", &format!("{CHECKOUT}/.git/bin/file")]).await;
+}
+
+#[tokio::test]
+#[ignore = "needs bubblewrap"]
+async fn a_link_landed_in_the_hosts_tree_leads_nowhere() {
+    let mut machine = Machine::new();
+    machine.plant_script("home/private/backup", "# planted");
+    machine.plant_link("home/repo/bin/link", "home/private/backup");
+    machine.plant_link("home/repo/data", "home/private");
+    machine.put_on_path(&["home/repo/bin"]);
+    machine.sandbox.readable = vec![machine.at("home/repo/data")];
+    machine.assert_reads(&[], &["home/private/backup"]).await;
+}
+
+#[tokio::test]
+#[ignore = "needs bubblewrap"]
+async fn a_room_in_or_above_the_home_folder_has_its_toolchains_and_no_more() {
+    for folder in ["home", ""] {
+        let mut machine = Machine::new();
+        machine.sandbox.hidden = vec![machine.at(folder)];
+        machine.sandbox.readable = vec![machine.at(folder), machine.at("home/notes")];
+        machine.put_on_path(&["home", "home/bin"]);
+        let [settings, log] = [".env", ".room/room.db"].map(|name| Path::new(folder).join(name));
+        let [settings, log] = [&settings, &log].map(|path| path.to_str().unwrap());
+        machine.plant_script(settings, "");
+        let denied = [&SECRETS[..], &[settings, log, "home/notes"]].concat();
+        machine.plant_and_assert_reads(&["home/.rustup/settings.toml", "home/bin/tool"], &denied).await;
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs bubblewrap"]
+async fn the_rooms_own_files_stay_hidden_where_its_links_lead() {
+    let mut machine = Machine::new();
+    machine.sandbox.hidden.push(machine.at("room"));
+    machine.sandbox.readable = vec![machine.at("shown")];
+    machine.plant_link("room/.env", "shown/keys");
+    machine.plant_link("room/.room", "shown/data");
+    machine.plant_and_assert_reads(&["shown/file"], &["shown/keys", "shown/data/room.db"]).await;
 }
 
 /// This matters when the tests run as root: nobody else has these rights to lose.

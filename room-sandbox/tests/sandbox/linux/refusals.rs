@@ -7,6 +7,26 @@ async fn the_probe_names_a_sandbox_that_works() {
 }
 
 #[tokio::test]
+#[ignore = "needs bubblewrap"]
+async fn the_probe_names_a_path_that_the_owner_cannot_show() {
+    let mut machine = Machine::new();
+    ["home/data", "home/repo/data", "home/.ssh/id"].iter().for_each(|path| machine.plant(path, ""));
+    machine.plant_link("home/link", "home/data");
+    machine.plant_link("home/repo/link", "home/data");
+    for (path, shows) in [
+        ("home/link", true),
+        ("home/missing", false),
+        ("home/repo/data", false),
+        ("home/repo/link", false),
+        ("home/.ssh", false),
+    ] {
+        machine.sandbox.readable = vec![machine.at("home/data"), machine.at(path)];
+        let said = machine.sandbox.probe().await.unwrap();
+        assert_eq!((said == "bubblewrap", said.contains(path)), (shows, !shows), "{path}: {said}");
+    }
+}
+
+#[tokio::test]
 async fn without_bubblewrap_nothing_runs_unless_the_sandbox_is_off() {
     let mut machine = Machine::new();
     machine.set("PATH", machine.at("missing"));

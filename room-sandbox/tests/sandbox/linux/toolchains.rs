@@ -108,6 +108,63 @@ async fn a_moved_toolchain_keeps_its_mirror_and_certificates_and_loses_its_login
     machine.run("grep mirror $CARGO_HOME/config.toml").await;
 }
 
+#[tokio::test]
+#[ignore = "needs bubblewrap"]
+async fn a_program_on_the_path_has_its_libraries() {
+    let mut machine = Machine::new();
+    for path in ["node/bin/node", "home/poetry/venv/bin/poetry", "home/other/bin/tool"] {
+        machine.plant_script(path, "");
+    }
+    machine.plant_link("home/.local/bin/poetry", "home/poetry/venv/bin/poetry");
+    machine.plant_link("home/poetry/venv/lib64", "home/other");
+    machine.put_on_path(&["node/bin", "home/.local/bin", "home/other/bin"]);
+    let shown =
+        ["node/lib/node_modules/npm/cli.js", "home/poetry/venv/pyvenv.cfg", "home/poetry/venv/lib/a.py"];
+    let denied = ["node/etc/npmrc", "home/poetry/venv/.env", "home/poetry/auth.toml", "home/other/lib/file"];
+    machine.plant_and_assert_reads(&shown, &denied).await;
+}
+
+#[tokio::test]
+#[ignore = "needs bubblewrap"]
+async fn a_program_in_the_hosts_tree_has_its_libraries_only_in_a_virtual_environment() {
+    let machine = Machine::new();
+    for (folder, expected) in [("home/repo/.venv", "library"), ("home/repo/tools", ""), ("home/repo", "")] {
+        machine.plant(&format!("{folder}/pyvenv.cfg"), "");
+        machine.plant(&format!("{folder}/lib/file"), "library");
+        machine.plant_script(&format!("{folder}/bin/agent"), r#"cat "${0%/*}/../lib/file" || true"#);
+        let program = machine.program(machine.at(folder).join("bin/agent"));
+        assert_eq!(output(machine.confine(program)).await, expected, "{folder}");
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs bubblewrap"]
+async fn a_job_is_told_only_of_a_virtual_environment_that_it_sees() {
+    let mut machine = Machine::new();
+    for (folder, is_told) in [("home/venv", true), ("home/repo/.venv", false)] {
+        machine.plant(&format!("{folder}/pyvenv.cfg"), "");
+        machine.set("VIRTUAL_ENV", machine.at(folder));
+        assert_eq!(machine.run("echo $VIRTUAL_ENV").await.contains(folder), is_told);
+    }
+}
+
+/// Runs itself again, so that the home folder which the system names is a scratch one.
+#[tokio::test]
+#[ignore = "needs bubblewrap"]
+async fn a_room_with_no_home_in_its_environment_has_the_users() {
+    let mut machine = Machine::new();
+    if env::var_os("BE_THE_ROOM").is_some() {
+        machine.sandbox.environment.clear();
+        return assert_eq!(machine.run("cat ~/.rustup/settings.toml; ls -A ~/.ssh || true").await, "found");
+    }
+    machine.plant("home/.rustup/settings.toml", "found");
+    machine.plant("home/.ssh/id_ed25519", "");
+    let test = "linux::toolchains::a_room_with_no_home_in_its_environment_has_the_users";
+    let mut room = machine.program(env::current_exe().unwrap()).with_args(["--ignored", "--exact", test]);
+    room.environment.insert("BE_THE_ROOM".into(), "1".into());
+    assert!(output(machine.control(room)).await.contains("1 passed"));
+}
+
 /// The toolchains are this machine's, linked into the scratch home, so that no real settings or logins are near.
 #[tokio::test]
 #[ignore = "needs bubblewrap, rustup, node, npm and python3"]
