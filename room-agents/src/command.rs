@@ -99,9 +99,14 @@ impl Engine for Command {
 
     async fn code(&self, prompt: &Prompt, site: &Site, watch: &mut dyn Watch) -> Result<Reply, Failure> {
         let checkout = Checkout::new(&self.sandbox, site);
-        checkout.probe().await?;
         let transcript = Transcript::ending(MAX_MESSAGE_BYTES, &self.secrets);
-        self.answer(self.program_in(checkout)?, prompt, transcript, watch).await
+        let outcome =
+            async { self.answer(self.program_in(checkout.clone())?, prompt, transcript, watch).await }.await;
+        if outcome.is_err() {
+            // Only now, since it takes as long as the program's own start.
+            checkout.probe().await?;
+        }
+        outcome
     }
 
     fn installed(&self) -> Result<(), Failure> {

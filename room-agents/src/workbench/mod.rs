@@ -27,7 +27,9 @@ const PATIENCE: Duration = Duration::from_mins(5);
 
 /// The command comes on stdin: every user of the machine can read a process's arguments.
 const SHELL: &str = r#"exec 2>&1; eval "$(cat)""#;
-const READ: &str = r#"[ -f "$1" ] || { echo "There is no such file." >&2; exit 1; }; cat "$1""#;
+const READ: &str = r#"if [ -f "$1" ]; then exec cat "$1"
+    elif [ -d "$1" ]; then echo "That is a folder. List it with the shell." >&2
+    else echo "There is no such file." >&2; fi; exit 1"#;
 const WRITE: &str = r#"mkdir -p "${1%/*}" && cat >"$1""#;
 
 pub(crate) struct Workbench<'a> {
@@ -87,7 +89,11 @@ impl Workbench<'_> {
     async fn load(&mut self, path: &Path) -> Outcome {
         let mut text = Transcript::bounded(MAX_FILE_BYTES, "");
         Script { source: READ, file: Some(path), input: "" }.run(&self.checkout, PATIENCE, &mut text).await?;
-        if text.is_full() { Err("The file is too large. Use the shell.".into()) } else { Ok(text.finish()) }
+        match (text.is_full(), text.finish()) {
+            (_, text) if text.contains('\0') => Err("The file is binary. Inspect it with the shell.".into()),
+            (true, _) => Err("The file is too large. Use the shell, with grep or sed.".into()),
+            (false, text) => Ok(text),
+        }
     }
 
     async fn save(&mut self, path: &Path, text: &str) -> Outcome {

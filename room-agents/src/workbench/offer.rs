@@ -2,6 +2,8 @@
 
 use serde_json::{Value, json};
 
+use super::{MAX_RESULT_BYTES, PATIENCE};
+
 const TOOLS: &str = "You work in a private checkout of the project, and your only tools are shell, read, write and \
     edit. Use them wherever you were told of others, such as exec, exec_command or apply_patch. Paths are from the \
     checkout's root, where each command starts. No one can answer a question while you work.";
@@ -22,19 +24,22 @@ pub(crate) fn tools() -> [Value; 4] {
     [
         tool(
             "shell",
-            "Runs a shell command at the checkout's root, and returns the end of its output. Only files in the \
-             checkout outlast it: not its variables, nor its background processes. So start a server (on $PORT) \
-             and test it in one command.",
+            &format!(
+                "Runs a shell command at the checkout's root, with no terminal and no input, and returns the last \
+                 {MAX_RESULT_BYTES} bytes of its stdout and stderr. Use it to list and search files too. Only files in \
+                 the checkout and package caches outlast it: not /tmp, its variables or its background processes. \
+                 So start a server (on $PORT) and test it in one command."
+            ),
             json!({
                 "command": field("string", "The command."),
-                "timeout_seconds": field("integer", &format!("{} by default.", super::PATIENCE.as_secs())),
+                "timeout_seconds": field("integer", &format!("{} by default.", PATIENCE.as_secs())),
                 "network": field("boolean", "Asks a person to let this one command use the network."),
             }),
             &["command"],
         ),
         tool(
             "read",
-            "Returns a text file, with a number and a tab before each line.",
+            "Returns a text file, with a number and a tab before each line. A long file comes in pages.",
             json!({
                 "path": path,
                 "offset": field("integer", "The first line to return, from 1."),

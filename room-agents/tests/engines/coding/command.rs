@@ -60,6 +60,23 @@ async fn an_untracked_script_runs_in_the_checkout_and_sees_nothing_beside_it() {
 }
 
 #[tokio::test]
+#[ignore = "needs bubblewrap and python3"]
+async fn a_python_script_has_its_virtual_environment_in_the_project_or_outside_it() {
+    let (bench, outside) = (Bench::new().await, tempfile::tempdir().unwrap());
+    for folder in [&bench.home.project(), outside.path()] {
+        let mut make = std::process::Command::new("/usr/bin/python3");
+        assert!(
+            make.args(["-m", "venv", "--without-pip"]).arg(folder.join(".venv")).status().unwrap().success()
+        );
+        let version = fs::read_dir(folder.join(".venv/lib")).unwrap().next().unwrap().unwrap();
+        plant(&version.path().join("site-packages/greeting.py"), "WORD = 'hello'");
+        plant(&folder.join("agent.py"), "import greeting; print(greeting.WORD)");
+        let argv = [".venv/bin/python", "agent.py"].map(|name| folder.join(name));
+        assert_eq!(bench.code(&argv.each_ref().map(|path| path.to_str().unwrap())).await.unwrap(), "hello");
+    }
+}
+
+#[tokio::test]
 #[ignore = "needs bubblewrap"]
 async fn a_command_has_the_network_only_if_the_sandbox_has() {
     let mut bench = Bench::new().await;
@@ -88,6 +105,7 @@ async fn without_bubblewrap_a_command_is_not_run() {
     let mut bench = Bench::new().await;
     bench.sandbox.environment.insert("PATH".into(), "/nowhere".into());
     let refusal = bench.code(&["touch", "ran"]).await.unwrap_err().to_string();
+    assert!(refusal.contains("`sandbox = \"none\"`"), "{refusal}");
     assert!(refusal.contains("needs bubblewrap") && !bench.site.folder.join("ran").exists(), "{refusal}");
 }
 

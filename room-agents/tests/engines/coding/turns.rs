@@ -77,12 +77,16 @@ async fn a_tool_that_fails_says_why_and_the_job_goes_on(cli: Cli) {
         (shell(json!({ "command": "sleep 600", "timeout_seconds": 1 })), "[Stopped after 1 s.]"),
         (shell(json!({ "command": 7 })), "command"),
         (
-            Answer::shell("seq 200000; cat; sleep 600 & mkfifo pipe; head -c 5000000 /dev/zero >large"),
+            Answer::shell(
+                "seq 200000; cat; sleep 600 & mkfifo pipe; yes | head -c 5000000 >large; head -c 9 /dev/zero >binary",
+            ),
             "\n200000",
         ),
         (Answer::Read("missing".into()), "no such file"),
         (Answer::Read("pipe".into()), "no such file"),
         (Answer::Read("large".into()), "too large"),
+        (Answer::Read("binary".into()), "is binary"),
+        (Answer::Read(".".into()), "is a folder"),
         (edit("notes.txt", "o", "0"), "occurs 2 times"),
         (Answer::write("../beside", ""), "outside the checkout"),
         (Answer::write("notes.txt/below", ""), "[Failed"),
