@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 
 use room_core::port::Progress;
-use room_sandbox::{Environment, Pipes, Program};
+use room_sandbox::{Environment, Pipes, Program, Stdout};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::process::ChildStdout;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::failure;
@@ -85,7 +84,7 @@ pub(crate) async fn run_into(
 }
 
 /// Streams `stdout` until it closes or the transcript is full.
-async fn read(mut stdout: ChildStdout, transcript: &mut Transcript<'_>, progress: &mut dyn Progress) {
+async fn read(mut stdout: Stdout, transcript: &mut Transcript<'_>, progress: &mut dyn Progress) {
     let mut bytes = Vec::with_capacity(16 * 1024);
     let mut open = true;
     while open && !transcript.is_full() {

@@ -3,8 +3,8 @@
 use std::io;
 
 use room_core::port::Failure;
+use room_sandbox::Stderr;
 use tokio::io::AsyncReadExt;
-use tokio::process::ChildStderr;
 
 use crate::transcript::Transcript;
 
@@ -40,7 +40,7 @@ pub(crate) fn cannot_write(error: io::Error) -> Failure {
 }
 
 /// Drains `stderr`, so that the program never blocks on it, and returns the last lines.
-pub(crate) async fn last_words(mut stderr: ChildStderr) -> String {
+pub(crate) async fn last_words(mut stderr: Stderr) -> String {
     let mut tail = Vec::new();
     while stderr.read_buf(&mut tail).await.is_ok_and(|read| read > 0) {
         tail.drain(..tail.len().saturating_sub(STDERR_BYTES));

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use std::process::{ExitStatus, Stdio};
 use std::sync::{LazyLock, mpsc};
 
-use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
+use tokio::process::{ChildStdin, Command};
 
 use crate::platform::{Group, kill_children};
+use crate::stream::{Stderr, Stdout, Stream, Writing};
 
 /// Environment variables, by name.
 pub type Environment = BTreeMap<OsString, OsString>;
@@ -47,12 +48,11 @@ impl Program {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
         let group = Group::around(&mut command)?;
         let mut process = spawn_from_lasting_thread(command)?;
-        let pipes = Pipes {
-            stdin: process.stdin.take().expect("stdin is piped"),
-            stdout: process.stdout.take().expect("stdout is piped"),
-            stderr: process.stderr.take().expect("stderr is piped"),
-        };
-        Ok((Child { group: Some(group), process }, pipes))
+        let stdin = process.stdin.take().expect("it is piped");
+        let (stdout, writing_out) = Stream::of(process.stdout.take());
+        let (stderr, writing_err) = Stream::of(process.stderr.take());
+        let running = Some((group, [writing_out, writing_err]));
+        Ok((Child { running, process }, Pipes { stdin, stdout, stderr }))
     }
 }
 
@@ -79,8 +79,8 @@ fn spawn_from_lasting_thread(mut command: Command) -> io::Result<tokio::process:
 #[derive(Debug)]
 pub struct Pipes {
     pub stdin: ChildStdin,
-    pub stdout: ChildStdout,
-    pub stderr: ChildStderr,
+    pub stdout: Stdout,
+    pub stderr: Stderr,
 }
 
 /// A running program. It and all that it started are killed when this is dropped, and when the room dies.
@@ -89,7 +89,7 @@ pub struct Pipes {
 /// confines it.
 #[derive(Debug)]
 pub struct Child {
-    group: Option<Group>,
+    running: Option<(Group, [Writing; 2])>,
     process: tokio::process::Child,
 }
 
@@ -99,10 +99,10 @@ impl Child {
         self.process.id()
     }
 
-    /// Waits for the program to exit, then kills what it left behind, so that its pipes close. Cancel safe.
+    /// Waits for the program to exit, then kills what it left behind, and ends its streams. Cancel safe.
     pub async fn wait(&mut self) -> io::Result<ExitStatus> {
         let status = self.process.wait().await;
-        self.group = None;
+        self.running = None;
         status
     }
 }

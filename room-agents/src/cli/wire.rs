@@ -1,9 +1,8 @@
 use room_core::port::Failure;
-use room_sandbox::{Child, Pipes, Program};
+use room_sandbox::{Child, Pipes, Program, Stdout};
 use serde_json::Value;
 use tempfile::TempDir;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::process::ChildStdout;
 use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 
@@ -17,7 +16,7 @@ pub(crate) struct Wire {
     /// What the process knows and the conversation must not learn.
     pub(crate) secrets: Vec<String>,
     outgoing: mpsc::UnboundedSender<String>,
-    incoming: BufReader<ChildStdout>,
+    incoming: BufReader<Stdout>,
     /// Taken when stdout closes.
     last_words: Option<AbortOnDropHandle<String>>,
     child: Option<Child>,

@@ -1,5 +1,6 @@
 use std::fs::{self, DirBuilder, Permissions};
 use std::io;
+pub(crate) use std::os::fd::AsFd as Pipe;
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::Path;
 use std::process::Stdio;
@@ -56,6 +57,10 @@ pub(crate) fn kill_children(id: u32) {
     for child in children.split_whitespace().flat_map(str::parse) {
         signal(child, Signal::KILL);
     }
+}
+
+pub(crate) fn is_drained(pipe: &impl Pipe) -> bool {
+    rustix::io::ioctl_fionread(pipe) == Ok(0)
 }
 
 /// Creates a folder, and any missing parents, that only this user may enter. An existing one is made so.

@@ -1,3 +1,4 @@
+pub(crate) use std::os::windows::io::AsHandle as Pipe;
 use std::path::Path;
 use std::{fs, io};
 
@@ -14,6 +15,11 @@ impl Group {
 }
 
 pub(crate) fn kill_children(_: u32) {}
+
+/// Here a stream ends only when its pipe closes.
+pub(crate) fn is_drained(_: &impl Pipe) -> bool {
+    false
+}
 
 /// Creates a folder, and any missing parents. It inherits its parent's access list.
 pub fn private_dir(path: &Path) -> io::Result<()> {

@@ -107,6 +107,19 @@ async fn stopping_a_program_kills_a_child_that_has_left_the_group() {
     wait_until_gone(tree[0]).await;
 }
 
+/// A sandbox keeps it too, for as long as the disk takes to flush.
+#[tokio::test]
+#[ignore = "needs setsid"]
+async fn output_is_whole_and_ends_with_the_program_though_a_daemon_keeps_the_pipe() {
+    let machine = Machine::new();
+    let script = "mkfifo left; setsid sh -c 'echo $$ > left; exec sleep 600' & cat left; seq 100000";
+    let printed = output(machine.control(machine.shell(script))).await;
+    let daemon: u32 = printed.lines().next().unwrap().parse().unwrap();
+    assert!(is_running(daemon));
+    kill_process(Pid::from_raw(daemon.cast_signed()).unwrap(), Signal::KILL).unwrap();
+    assert_eq!(printed.lines().count(), 100_001);
+}
+
 /// Runs itself again, as the room to be killed.
 #[tokio::test]
 #[ignore = "needs bubblewrap"]
