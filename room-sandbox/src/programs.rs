@@ -38,8 +38,7 @@ pub(crate) fn show_one(view: &mut View, path: &Path) {
     show_program(view, path, Rank::Cell);
     let Some(bin) = path.parent() else { return };
     // In the host's tree a job could land the mark of an installation. It cannot choose the name that the owner wrote.
-    let is_named_so =
-        bin.parent().and_then(Path::file_name).is_some_and(|name| name.to_string_lossy().contains("env"));
+    let is_named_so = [".venv/bin", "venv/bin", "env/bin"].iter().any(|name| bin.ends_with(name));
     show_installation(view, bin, if is_named_so { Rank::Cell } else { Rank::Shared });
 }
 

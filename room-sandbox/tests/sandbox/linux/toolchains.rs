@@ -128,7 +128,7 @@ async fn a_program_on_the_path_has_its_libraries() {
 #[ignore = "needs bubblewrap"]
 async fn a_program_in_the_hosts_tree_has_its_libraries_only_in_a_virtual_environment() {
     let machine = Machine::new();
-    for (folder, expected) in [("home/repo/.venv", "library"), ("home/repo/tools", ""), ("home/repo", "")] {
+    for (folder, expected) in [("home/repo/.venv", "library"), ("home/repo/envoy", ""), ("home/repo", "")] {
         machine.plant(&format!("{folder}/pyvenv.cfg"), "");
         machine.plant(&format!("{folder}/lib/file"), "library");
         machine.plant_script(&format!("{folder}/bin/agent"), r#"cat "${0%/*}/../lib/file" || true"#);
