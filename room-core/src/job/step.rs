@@ -97,7 +97,13 @@ impl Decision<'_> {
             Ok(Done::Checked(checked)) => self.checked(job, checked),
             Ok(Done::Advanced(host)) => self.advanced(job, host),
             Ok(Done::Moved) => self.forget_tip(),
-            Err(Fault(cause)) => self.give_up(job, Stage::Failed, cause.into()),
+            Err(Fault(cause)) => {
+                let was_landing = job.trial() == Some(Trial::Landing);
+                self.give_up(job, Stage::Failed, cause.into());
+                if was_landing {
+                    self.rewind_line(Seq(0));
+                }
+            }
         }
         Ok(())
     }
