@@ -63,7 +63,8 @@ fn prepare(hub: &Arc<Hub>) {
         let early = |job: &&Job| {
             matches!(job.stage, Stage::Received | Stage::Triage | Stage::Checkout | Stage::Agent)
         };
-        room.jobs().filter(early).count().min(room.settings().build.parallel.get().into())
+        // One more, so that the next prompt need not wait for `setup`.
+        (room.jobs().filter(early).count() + 1).min(room.settings().build.parallel.get().into())
     }));
     if let Ok(alone) = hub.fetching.clone().try_lock_owned() {
         tokio::spawn(async move {
