@@ -119,6 +119,7 @@ fn head(job: &Job, zone: &TimeZone) -> String {
         ("Part of", Some(numbers(job.part_of.as_slice()))),
         ("Follows", Some(numbers(job.follows.as_slice()))),
         ("Undoes", Some(numbers(job.undoes.as_slice()))),
+        ("Undone by", Some(numbers(job.undone_by.as_slice()))),
         ("Overlaps", Some(numbers(&job.overlaps))),
         ("Commit", job.commit.as_ref().map(|commit| format!("{} ({check})", commit.short()))),
         ("Host", job.host.as_ref().map(|host| Phrase::from(host).to_string())),

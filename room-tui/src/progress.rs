@@ -12,7 +12,6 @@ use crate::transcript::describe;
 
 /// How many files one line names, and how many lines of a failed check are shown.
 const FILES_NAMED: usize = 8;
-const CHECK_LINES: usize = 12;
 
 #[derive(Default)]
 pub struct Progress {
@@ -66,8 +65,7 @@ impl Progress {
                 return self.turns.remove(turn).map(|words| words.end(answer)).unwrap_or_default();
             }
             Kind::CheckFailed => {
-                let lines: Vec<_> = text.trim_end().lines().collect();
-                let end = lines[lines.len().saturating_sub(CHECK_LINES)..].join("\n");
+                let end = room_core::job::log_end(text).join("\n");
                 return vec![describe(&Event { text: Some(end.into()), ..event.clone() })];
             }
             // The answer to the command only says that the job has begun.

@@ -162,6 +162,22 @@ async fn a_base_that_conflicts_is_taken_in_by_a_job_of_the_rooms_own() {
 }
 
 #[tokio::test]
+async fn a_follow_up_to_a_failed_intake_still_merges_the_base() {
+    let crew = crew(repo(), "check = 'true'").await;
+    crew.say("ana", "RUN: echo two >> list.txt").await;
+    crew.expect("landed").await;
+    crew.repo.write("list.txt", "one\nthree\n");
+    crew.repo.git(&["commit", "--all", "--message", "Count on"]);
+    crew.say("ana", "RUN: touch a").await;
+    crew.until(|jobs| jobs.len() == 3).await;
+    crew.expect("landed landed failed").await;
+    let mend = "sed -i '/^[<|=>]/d' list.txt";
+    crew.say("bob", &format!("/follow 3 RUN: {mend}\nMEND: {mend}")).await;
+    crew.expect("landed landed failed landed").await;
+    crew.repo.git(&["merge-base", "--is-ancestor", "main", "room/main"]);
+}
+
+#[tokio::test]
 async fn a_locked_path_is_written_again_on_the_new_tip() {
     let crew = crew(Repo::with(&[("migrations/0", "")]), "lock = ['migrations/**']").await;
     for person in ["ana", "bob"] {

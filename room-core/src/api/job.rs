@@ -37,6 +37,8 @@ pub struct Job {
     pub follows: Option<JobId>,
     pub part_of: Option<JobId>,
     pub undoes: Option<JobId>,
+    /// Not in an event.
+    pub undone_by: Option<JobId>,
     /// Other jobs that changed one of its files while it did.
     pub overlaps: Vec<JobId>,
 }
@@ -86,6 +88,7 @@ impl Job {
             undoes: if let Purpose::Undo(id) = purpose { Some(id) } else { None },
             feature_id: ties.feature,
             feature: None,
+            undone_by: None,
             title: product.title,
             description: product.description,
             files: product.files,
@@ -108,6 +111,11 @@ impl Job {
     /// With its feature's title, also if it was sorted after it landed.
     pub fn in_story(self, story: &Story) -> Self {
         let feature_id = self.feature_id.or_else(|| story.entry(self.id)?.feature);
-        Self { feature: feature_id.and_then(|id| Some(story.feature(id)?.title.clone())), feature_id, ..self }
+        Self {
+            feature: feature_id.and_then(|id| Some(story.feature(id)?.title.clone())),
+            feature_id,
+            undone_by: story.undone_by(self.id),
+            ..self
+        }
     }
 }

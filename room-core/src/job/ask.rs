@@ -113,6 +113,30 @@ impl Decision<'_> {
         Ok(job)
     }
 
+    /// A second undo would take out what someone else has put back since.
+    fn check_undoable(&self, id: JobId) -> Result<(), Refusal> {
+        let open = || self.room.jobs().find(|job| job.purpose == Purpose::Undo(id)).map(|job| job.id);
+        match self.room.story().undone_by(id).or_else(open) {
+            Some(other) => Err(phrase!("job-already-undone", id = id, other = other).into()),
+            None => Ok(()),
+        }
+    }
+
+    /// An undo or an intake that has not landed stays one in the job that takes it over.
+    fn carry_on(&self, job: &mut Job, old: &Job) -> Result<(), Refusal> {
+        if let (Purpose::Undo(undone), true) =
+            (&old.purpose, old.stage.is_final() && old.stage != Stage::Landed)
+        {
+            self.check_undoable(*undone)?;
+        }
+        if matches!(old.purpose, Purpose::Undo(_) | Purpose::Intake(_)) && old.stage != Stage::Landed {
+            job.purpose = old.purpose.clone();
+            (job.product.title, job.product.change) = (old.product.title.clone(), old.product.change.clone());
+        }
+        job.inherit(old);
+        Ok(())
+    }
+
     fn begin(&mut self, job: Job, prompt: &str) -> Phrase {
         let id = job.id;
         self.open_job(job, prompt, Stage::Received);
@@ -143,6 +167,10 @@ impl Decision<'_> {
         }
         // These two may never end by themselves, so the follow-up takes their place.
         let is_parked = matches!(old.stage, Stage::Review | Stage::Blocked);
+        if matches!(old.purpose, Purpose::Undo(_) | Purpose::Intake(_)) && !old.stage.is_final() && !is_parked
+        {
+            return Err(phrase!("job-follow-later", id = old.id).into());
+        }
         let agent = order.agent.or(self.room.settings.agents.contains_key(&old.agent).then_some(&old.agent));
         let mut job = self.ordered(by, at, Order { agent, ..order })?;
         let context = old.ties.context.iter().rev().take(4).rev().copied();
@@ -153,7 +181,7 @@ impl Decision<'_> {
             context: context.chain([old.prompt]).chain(old.product.answer).collect(),
             ..Ties::default()
         };
-        job.inherit(&old);
+        self.carry_on(&mut job, &old)?;
         if is_parked {
             self.give_up(old, Stage::Cancelled, phrase!("job-taken-over", other = job.id));
         }
@@ -186,12 +214,8 @@ impl Decision<'_> {
         let follows = old.ties.follows.filter(|_| old.product.change.is_none()).or(Some(old.id));
         job.ties = Ties { follows, feature: old.ties.feature, ..Ties::default() };
         job.ties.context.clone_from(&old.ties.context);
-        job.inherit(&old);
+        self.carry_on(&mut job, &old)?;
         let is_appeal = old.is_turned_down();
-        if matches!(old.purpose, Purpose::Undo(_) | Purpose::Intake(_)) {
-            job.product =
-                Product { title: old.product.title, change: old.product.change, ..Product::default() };
-        }
         job.purpose = old.purpose;
         if !is_appeal {
             return Ok(self.begin(job, prompt));
@@ -218,6 +242,7 @@ impl Decision<'_> {
         else {
             return Err(phrase!("job-cannot-undo", id = old.id).into());
         };
+        self.check_undoable(old.id)?;
         let mut job = self.new_job(by, at)?;
         let title = self.word(&phrase!("title-undo", title = old.product.title.unwrap_or_default()));
         (job.purpose, job.ties.feature) = (Purpose::Undo(old.id), old.ties.feature);

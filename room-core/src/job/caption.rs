@@ -81,10 +81,12 @@ pub(crate) fn escape(text: &str) -> String {
     text.chars().map(piece).collect()
 }
 
-/// The last lines of a check's output, as a block of code in Markdown.
-pub(super) fn log_end(log: &str) -> String {
-    let lines: Vec<_> = log.trim_end().lines().rev().take(12).collect();
-    lines.into_iter().rev().map(|line| format!("    {}\n", shorten(&line.replace('\r', " "), 200))).collect()
+/// The last lines of a check's output that say something: a stack's frames would crowd out its error.
+pub fn log_end(log: &str) -> Vec<String> {
+    let lines = log.lines().filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with("at "));
+    let mut end: Vec<_> = lines.rev().take(12).map(|line| shorten(&line.replace('\r', " "), 200)).collect();
+    end.reverse();
+    end
 }
 
 pub(super) const JOB_TRAILER: &str = "Room-Job: ";

@@ -152,7 +152,9 @@ impl Decision<'_> {
         if !hazards.is_empty() {
             let log = hazards.join("\n");
             job.product.log = Some(self.say(job.public(), Fact::CheckFailed { job: job.id }, log.as_str()));
-            return self.repair(job, hazards[0].as_str().into());
+            // What follows the first sentence is advice for the agent.
+            return self
+                .repair(job, hazards[0].split_inclusive(". ").next().unwrap_or_default().trim_end().into());
         }
         if files.is_empty() && !job.is_intake() {
             return self.end_unchanged(job, phrase!("job-already-there"));
@@ -191,7 +193,9 @@ impl Decision<'_> {
             if !passed {
                 let branch = &self.room.settings.build.branch;
                 let said = phrase!("tip-fails", branch = branch, commit = onto.short());
-                self.tell_team(&job, &Phrase::join("\n\n", [said, caption::log_end(&log).into()]));
+                let code: String =
+                    caption::log_end(&log).iter().map(|line| format!("    {line}\n")).collect();
+                self.tell_team(&job, &Phrase::join("\n\n", [said, code.into()]));
             }
             return self.set_trial(job, Trial::Failed);
         }

@@ -26,6 +26,7 @@ use serde::{Deserialize, Serialize};
 
 pub use ask::Order;
 pub(crate) use caption::escape;
+pub use caption::log_end;
 pub use gate::Gate;
 pub(crate) use plan::MAX_PARTS;
 pub use ship::{Shipping, pull_request, unpushed};
@@ -244,6 +245,8 @@ pub struct Course {
     /// The work that was reviewed, and the role that this called for.
     reviewed: Option<(Commit, Role)>,
     has_failed_part: bool,
+    /// Those of its plan that have not turned out to change nothing.
+    fruitful_parts: usize,
     was_blocked: bool,
     has_doubted: bool,
 }
@@ -368,7 +371,9 @@ impl Decision<'_> {
             _ => (phrase!("job-failed", id = id), phrase!("job-why-or-retry", id = id)),
         };
         job.product.reason = Some(self.word(&reason));
-        self.tell_author(&job, &ended.and(reason).and(kept).and(next));
+        // A program's output ends with no full stop.
+        let gap = if job.product.reason.as_ref().is_some_and(|it| it.ends_with('.')) { " " } else { "\n\n" };
+        self.tell_author(&job, &Phrase::join(gap, [ended.and(reason), Phrase::NOTHING.and(kept).and(next)]));
         self.close(job, stage);
     }
 

@@ -51,6 +51,7 @@ impl Decision<'_> {
         if let (None, Some(title)) = (whole.ties.feature, whole.product.title.clone()) {
             whole.ties.feature = Some(self.feature_called(title, String::new()));
         }
+        whole.course.fruitful_parts = plan.parts.len();
         self.move_to(whole.clone(), Stage::Parts);
         let (first, mut lines) = (self.room.state.jobs.last.0, vec![phrase!("job-plan", id = whole.id)]);
         for (number, part) in (1..).zip(plan.parts) {
@@ -67,7 +68,7 @@ impl Decision<'_> {
                 ..whole.clone()
             };
             job.product.title = private.screen(&part.title, TITLE_CHARS);
-            job.course.worked_seconds = 0;
+            (job.course.worked_seconds, job.course.fruitful_parts) = (0, 0);
             job.course.holds_locks = false;
             lines.push(Phrase::from(format!("- {}: {}", job.id, crate::text::one_line(&part.title))));
             let text = clip(&part.prompt, MAX_MESSAGE_BYTES);

@@ -17,7 +17,8 @@ pub enum Shipping {
     Nothing,
     /// It holds [`unpushed`] commits, which the owner has not seen.
     Held(Shipment),
-    Pushed(Commit, Shipped),
+    /// With the branch that the room's still conflicts with, if any.
+    Pushed(Commit, Shipped, Option<String>),
 }
 
 fn trailer<'a>(commit: &'a Logged, name: &str) -> Option<&'a str> {
@@ -84,12 +85,13 @@ impl Decision<'_> {
                     Wording { text: &text, ..Wording::default() },
                 );
             }
-            Ok(Shipping::Pushed(commit, Shipped { pull_request })) => {
+            Ok(Shipping::Pushed(commit, Shipped { pull_request }, lacking)) => {
                 let request = match pull_request {
                     Ok(url) => phrase!("ship-pull-request", url = url),
                     Err(Fault(cause)) => phrase!("ship-no-pull-request").and(Phrase::from(cause)),
                 };
-                let said = phrase!("shipped", branch = branch, commit = commit.short()).and(request);
+                let said = phrase!("shipped", branch = branch, commit = commit.short());
+                let said = said.and(lacking.map(|other| phrase!("ship-lacking", other = other))).and(request);
                 self.notice(place.clone(), NoticeKind::Job, &said);
             }
             Err(Fault(cause)) => {

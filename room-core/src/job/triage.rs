@@ -60,7 +60,12 @@ impl Decision<'_> {
             self.advise(&job, survey);
         }
         if matches!(job.purpose, Purpose::Undo(_) | Purpose::Intake(_)) {
-            self.join_line(job);
+            // A follow-up has something to tell the agent.
+            if job.ties.context.is_empty() {
+                self.join_line(job)
+            } else {
+                self.move_to(job, Stage::Queued)
+            }
             return Ok(());
         }
         let has_agent = self.room.settings.story_agent().is_some();

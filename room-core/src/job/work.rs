@@ -192,7 +192,9 @@ impl Decision<'_> {
         else {
             job.product.change = None;
             job.list(Vec::new());
-            return if may_ask || job.purpose == Purpose::Question {
+            return if words.is_empty() && (may_ask || job.purpose == Purpose::Question) {
+                self.give_up(job, Stage::Failed, phrase!("job-no-answer"))
+            } else if may_ask || job.purpose == Purpose::Question {
                 self.close(job, Stage::Answered)
             } else {
                 self.end_unchanged(job, phrase!("job-no-change"))
@@ -218,9 +220,12 @@ impl Decision<'_> {
         self.join_line(job);
     }
 
-    /// That is a failure, except for a plan or its part: other parts may have done the work.
+    /// That is a failure, except for a plan's part, or its whole if any part landed: they may have done the work.
     pub(super) fn end_unchanged(&mut self, mut job: Job, reason: crate::Phrase) {
-        if job.purpose != Purpose::Plan && job.ties.part_of.is_none() {
+        if let Some(mut whole) = job.ties.part_of.and_then(|id| self.room.job(id)).cloned() {
+            whole.course.fruitful_parts -= 1;
+            self.save(whole);
+        } else if job.course.fruitful_parts == 0 {
             return self.give_up(job, Stage::Failed, reason);
         }
         self.tell_author(&job, &phrase!("job-plan-landed", id = job.id));

@@ -42,6 +42,14 @@ impl Settings {
         for (key, _) in names.into_iter().filter(|(_, name)| name.is_some_and(|it| !is_git_name(it))) {
             blame(&["build", key], "write a name that git takes, with only letters, digits and `-_./`.");
         }
+        let is_outside =
+            |path: &String| path.starts_with(['/', '~']) || path.split('/').any(|part| part == "..");
+        if build.copy.iter().any(|path| path.is_empty() || is_outside(path)) {
+            blame(
+                &["build", "copy"],
+                "write paths inside the repository. To let jobs read others, use `read`.",
+            );
+        }
         if build.base.as_ref() == Some(&build.branch) {
             blame(&["build", "base"], "the base is the branch that `branch` starts from. Name another.");
         }

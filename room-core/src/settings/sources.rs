@@ -205,6 +205,7 @@ pub(super) fn reword(message: &str) -> String {
         Some("unknown variant") => "word",
         _ => {
             let plainer = [
+                ("wanted string or table", "write a word in quotes here. A wrong one lists the choices."),
                 ("a nonzero u32", "a whole number above 0"),
                 ("a nonzero u16", "a whole number from 1 to 65535"),
                 ("u16", "a whole number from 0 to 65535"),

@@ -54,6 +54,8 @@ pub struct Story {
     /// In the order that they landed.
     pub(super) entries: Vec<Entry>,
     unsorted: BTreeMap<JobId, Unsorted>,
+    /// Each job that was undone, and by which.
+    undone: BTreeMap<JobId, JobId>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -105,7 +107,10 @@ impl Story {
 
     pub(super) fn land(&mut self, job: &Job) {
         match (&job.purpose, &job.product.title) {
-            (Purpose::Undo(undone), _) => self.entries.retain(|entry| entry.job != *undone),
+            (Purpose::Undo(undone), _) => {
+                self.entries.retain(|entry| entry.job != *undone);
+                self.undone.insert(*undone, job.id);
+            }
             (Purpose::Change | Purpose::Plan, Some(title)) if job.product.change.is_some() => {
                 let feature = job.ties.feature;
                 if self.changes(feature).count() >= CHANGES_KEPT {
@@ -146,6 +151,10 @@ impl Story {
     /// Newest first.
     pub(crate) fn latest(&self) -> impl Iterator<Item = &Entry> {
         self.entries.iter().rev().take(LATEST)
+    }
+
+    pub fn undone_by(&self, job: JobId) -> Option<JobId> {
+        self.undone.get(&job).copied()
     }
 
     pub fn entry(&self, job: JobId) -> Option<&Entry> {

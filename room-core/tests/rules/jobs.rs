@@ -135,6 +135,10 @@ fn the_story_follows_landings_and_undos_and_knows_its_own_file() {
     team.ask("mel", "/undo 1");
     assert_eq!(team.tip(), "0 1.0 2.0 -1.0");
     assert!(!team.room.story().page(Language::En).contains("Darken"));
+    assert_eq!(
+        team.post("mel", "general", "/undo 1").unwrap_err().to_string(),
+        "Job 1 already has its undo, job 3."
+    );
 }
 
 #[test]
@@ -312,6 +316,17 @@ fn a_plan_runs_its_parts_as_they_are_free_and_then_reviews_the_whole() {
     assert_eq!(team.stages(), "landed landed landed landed");
     assert!(team.room.story().page(Language::En).contains("## Accounts\n\n- Store users (mel, job 2)\n"));
     assert_eq!(team.log.iter().filter(|it| it.fact == room_core::Fact::RoundEnded).count(), 1);
+}
+
+#[test]
+fn a_plan_whose_parts_all_change_nothing_fails_and_so_does_an_empty_answer() {
+    let mut team = Team::new("");
+    team.ask("mel", "--plan Let people log in");
+    team.answer(Duty::Code(JobId(1)), PLAN);
+    [2, 3, 4, 1].into_iter().for_each(|id| team.code(id, &[]));
+    team.ask("mel", "Can they?");
+    team.answer(Duty::Code(JobId(5)), " ");
+    assert_eq!([team.job(1).stage, team.job(5).stage], [Stage::Failed; 2]);
 }
 
 #[test]

@@ -8,7 +8,7 @@ mod view;
 use room_core::Command;
 use room_core::access::Audiences;
 use room_core::job::Job;
-use room_core::port::{Commit, Fault, Query, Repository, StoreError};
+use room_core::port::{Commit, Fault, Query, Repository, StoreError, Synced};
 use room_core::story::{self, FeatureId};
 use room_core::{Event, Seq};
 
@@ -34,14 +34,17 @@ impl Hub {
         self.repository.as_deref().ok_or_else(|| Fault("This room has no repository to work on.".into()))
     }
 
-    /// The branch's tip, once people's own commits are in it.
-    async fn tip(&self, mailbox: &Mailbox) -> Result<Commit, Fault> {
+    /// Takes people's own commits in, and tells the room.
+    async fn sync(&self, mailbox: &Mailbox) -> Result<Synced, Fault> {
         let synced = self.repository()?.sync().await?;
-        let tip = synced.tip.clone();
         if !synced.taken.is_empty() || synced.conflicting.is_some() {
-            Request::from(Command::Synced(synced)).tell(mailbox);
+            Request::from(Command::Synced(synced.clone())).tell(mailbox);
         }
-        Ok(tip)
+        Ok(synced)
+    }
+
+    async fn tip(&self, mailbox: &Mailbox) -> Result<Commit, Fault> {
+        Ok(self.sync(mailbox).await?.tip)
     }
 
     async fn readme(&self, at: &Commit) -> Result<String, Fault> {

@@ -114,7 +114,7 @@ pub(crate) async fn ship(hub: &Hub, mailbox: &Mailbox, seen: Option<Commit>) -> 
     let repository = hub.repository()?;
     repository.survey().await?;
     repository.fetch().await?;
-    hub.tip(mailbox).await?;
+    let lacking = hub.sync(mailbox).await?.conflicting.map(|(branch, _)| branch);
     let shipment = repository.shipment().await?;
     // Jobs may have landed since, but no more of the host's commits may have come in.
     let is_seen = |commit: &Commit| {
@@ -128,5 +128,5 @@ pub(crate) async fn ship(hub: &Hub, mailbox: &Mailbox, seen: Option<Commit>) -> 
         return Ok(Shipping::Held(shipment));
     }
     let (title, body) = job::pull_request(&shipment, hub.read(|room| room.settings().language));
-    Ok(Shipping::Pushed(shipment.tip.clone(), repository.ship(&shipment.tip, &title, &body).await?))
+    Ok(Shipping::Pushed(shipment.tip.clone(), repository.ship(&shipment.tip, &title, &body).await?, lacking))
 }

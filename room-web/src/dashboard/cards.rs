@@ -30,6 +30,7 @@ pub async fn changes(seat: &Seat, screen: &Screen, held: &BTreeSet<ApprovalId>) 
         let pending = room.pending().filter(|it| {
             audiences.includes(&it.place.audience)
                 && (only.is_none() || it.place.conversation.as_ref() == only)
+                && !is_for_others(room, seat, &it.proposal)
                 && (belongs(screen, &it.proposal.subject) || held.contains(&it.proposal.id))
         });
         let (shown, rest): (Vec<_>, Vec<_>) =
@@ -49,6 +50,13 @@ pub async fn changes(seat: &Seat, screen: &Screen, held: &BTreeSet<ApprovalId>) 
         @for (refusal, it) in &new { (card(it, refusal.as_ref())) }
     };
     Ok(Changes { held, count: count(total), fragments })
+}
+
+/// Someone else's job, which someone else must review.
+fn is_for_others(room: &Room, seat: &Seat, proposal: &room_core::approval::Proposal) -> bool {
+    proposal.subject.job().is_some()
+        && proposal.author.as_ref() != Some(seat.person())
+        && room.require_decider(seat.person(), proposal).is_err()
 }
 
 /// The screens of jobs leave the desk's cards out, and a job's own page leaves out other jobs' too.

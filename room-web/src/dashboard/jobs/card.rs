@@ -61,7 +61,12 @@ fn feature(id: JobId, name: Option<&str>) -> Markup {
 pub fn state(job: &Job, site: Site) -> Markup {
     let listed = if site == Site::Chat { FILES_IN_CHAT } else { usize::MAX };
     let unlisted = job.files.len().saturating_sub(listed) + job.more_files;
-    let ties = [("Follows", job.follows), ("Part of", job.part_of), ("Undoes", job.undoes)];
+    let ties = [
+        ("Follows", job.follows),
+        ("Part of", job.part_of),
+        ("Undoes", job.undoes),
+        ("Undone by", job.undone_by),
+    ];
     html! {
         .progress id={ "job-" (job.id) } data-part {
             .head { b.number { "Job " (job.id) } (feature(job.id, job.feature.as_deref())) (stage::tag(job.state)) }
@@ -100,7 +105,8 @@ pub fn actions(job: &Job, site: Site) -> Markup {
     let command = |name: &str, label: Markup| {
         html! { button.outlined type="button" data-send={ "/" (name) " " (id) } { (label) } }
     };
-    let may_undo = job.commit.is_some() && matches!(kind, JobKind::Change | JobKind::Plan);
+    let may_undo =
+        job.commit.is_some() && job.undone_by.is_none() && matches!(kind, JobKind::Change | JobKind::Plan);
     html! {
         .deeds id={ "job-" (id) "-actions" } data-part {
             @if site != (Site::Page { may_direct: false }) {
