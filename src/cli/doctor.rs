@@ -148,8 +148,13 @@ async fn jobs(builder: &Builder) -> [(String, Result<String, String>); 3] {
             )
         }
     };
-    [("repository", repository.map_err(|fault| fault.0)), ("sandbox", sandbox), ("check", Ok(check))]
-        .map(|(name, found)| (name.into(), found))
+    let coder = builder.settings.coder().ok_or_else(|| room_core::phrase!("no-coder").to_string());
+    [
+        ("repository", coder.and(repository.map_err(|fault| fault.0))),
+        ("sandbox", sandbox),
+        ("check", Ok(check)),
+    ]
+    .map(|(name, found)| (name.into(), found))
 }
 
 fn answers(builder: &Builder) -> Result<String, String> {
