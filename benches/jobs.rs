@@ -27,6 +27,7 @@ async fn crew(files: usize, lock: &str) -> Crew {
             (0..100).map(|line| format!("line {line:03} of file {file:06}, plain\n")).collect();
         repo.write(&format!("src/{}/{file}.txt", file / 50), lines);
     }
+    repo.git(&["config", "gc.auto", "0"]);
     repo.commit("Start");
     repo.git(&["gc", "--quiet"]);
     Crew::scripted(repo, &format!("check = 'sleep 2'\nlock = {lock}")).await
@@ -62,7 +63,7 @@ async fn start(crew: &Crew) -> Duration {
 async fn main() {
     let files = std::env::args().find_map(|it| it.parse().ok()).unwrap_or(5000);
     let own = |job| format!("echo more >> src/0/{job}.txt");
-    let shared = |job| format!("sed -i '{}s/$/!/' src/1/50.txt src/1/51.txt", 1 + 10 * job);
+    let shared = |job| format!("sed -i '{}s/$/!/' src/0/10.txt src/0/11.txt", 1 + 10 * job);
     let row = |what: &str, time: Duration, against: Duration| {
         println!("| {what} | {:.2} s | {:.2}x |", time.as_secs_f64(), time.div_duration_f64(against));
     };

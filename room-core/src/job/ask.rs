@@ -167,8 +167,10 @@ impl Decision<'_> {
         }
         // These two may never end by themselves, so the follow-up takes their place.
         let is_parked = matches!(old.stage, Stage::Review | Stage::Blocked);
-        if matches!(old.purpose, Purpose::Undo(_) | Purpose::Intake(_)) && !old.stage.is_final() && !is_parked
-        {
+        let is_merge = matches!(old.purpose, Purpose::Undo(_) | Purpose::Intake(_));
+        let must_wait =
+            if is_parked { old.ties.part_of.is_some() } else { is_merge && !old.stage.is_final() };
+        if must_wait {
             return Err(phrase!("job-follow-later", id = old.id).into());
         }
         let agent = order.agent.or(self.room.settings.agents.contains_key(&old.agent).then_some(&old.agent));
@@ -176,13 +178,14 @@ impl Decision<'_> {
         let context = old.ties.context.iter().rev().take(4).rev().copied();
         job.ties = Ties {
             feature: old.ties.feature,
-            follows: Some(old.id),
-            after: vec![old.id],
+            follows: Some(old.source()),
+            after: vec![old.id, old.source()],
             context: context.chain([old.prompt]).chain(old.product.answer).collect(),
             ..Ties::default()
         };
         self.carry_on(&mut job, &old)?;
         if is_parked {
+            (job.course.is_takeover, job.product.title) = (true, old.product.title.clone());
             self.give_up(old, Stage::Cancelled, phrase!("job-taken-over", other = job.id));
         }
         Ok(self.begin(job, order.prompt))
@@ -210,9 +213,8 @@ impl Decision<'_> {
         if self.room.settings.agents.contains_key(&old.agent) {
             job.agent = old.agent.clone();
         }
-        // One that never began has no work to take over, but the job before it may.
-        let follows = old.ties.follows.filter(|_| old.product.change.is_none()).or(Some(old.id));
-        job.ties = Ties { follows, feature: old.ties.feature, ..Ties::default() };
+        let after = Some(old.source()).filter(|id| self.room.job(*id).is_some()).into_iter().collect();
+        job.ties = Ties { follows: Some(old.source()), after, feature: old.ties.feature, ..Ties::default() };
         job.ties.context.clone_from(&old.ties.context);
         self.carry_on(&mut job, &old)?;
         let is_appeal = old.is_turned_down();

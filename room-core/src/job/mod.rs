@@ -225,7 +225,7 @@ impl Decision<'_> {
         self.withdraw_requests(job.id);
         self.move_to(job.clone(), stage);
         if stage != Stage::Landed {
-            self.drop_dependents(&job, stage);
+            self.drop_dependents(&Job { stage, ..job });
         }
     }
 }

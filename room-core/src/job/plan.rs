@@ -93,9 +93,11 @@ impl Decision<'_> {
 
     /// What becomes of those that hang on a job that has not landed: the rest of its plan, and its follow-ups.
     /// Those take over after a failure, but not what a person has stopped.
-    pub(super) fn drop_dependents(&mut self, ended: &Job, stage: Stage) {
-        for mut job in self.select_jobs(|job| job.ties.follows == Some(ended.id)) {
+    pub(super) fn drop_dependents(&mut self, ended: &Job) {
+        let is_stopped = matches!(ended.stage, Stage::Rejected | Stage::Cancelled);
+        for mut job in self.select_jobs(|job| !is_stopped && job.ties.follows == Some(ended.id)) {
             job.inherit(ended);
+            job.ties.follows = Some(ended.source());
             self.save(job);
         }
         if let Some(mut whole) = ended.ties.part_of.and_then(|id| self.room.job(id)).cloned() {
@@ -105,8 +107,7 @@ impl Decision<'_> {
         let next = |room: &crate::Room| {
             let hangs_on = |job: &&Job| {
                 job.ties.part_of.is_some_and(|whole| whole == ended.id || job.ties.after.contains(&ended.id))
-                    || job.ties.follows == Some(ended.id)
-                        && matches!(stage, Stage::Rejected | Stage::Cancelled)
+                    || job.ties.follows == Some(ended.id) && is_stopped
             };
             room.jobs().filter(hangs_on).find(|job| !room.is_landing(job)).cloned()
         };

@@ -136,6 +136,8 @@ pub struct Course {
     pub(super) fruitful_parts: usize,
     pub(super) was_blocked: bool,
     pub(super) has_doubted: bool,
+    /// It has taken the place of a job whose work was waiting to land, so it is never a mere question.
+    pub(super) is_takeover: bool,
 }
 
 impl Job {
@@ -147,6 +149,12 @@ impl Job {
     /// Whether it was turned down for its prompt, rather than for its work.
     pub(super) fn is_turned_down(&self) -> bool {
         self.stage == Stage::Rejected && self.product.change.is_none()
+    }
+
+    /// The job whose kept work a later one starts from. One that has ended with none passes on what it was to take over.
+    pub(super) fn source(&self) -> JobId {
+        let has_none = self.stage.is_final() && self.stage != Stage::Landed && self.product.change.is_none();
+        self.ties.follows.filter(|_| has_none).unwrap_or(self.id)
     }
 
     /// Work that is taken over still needs the review that it needed.

@@ -64,7 +64,7 @@ impl Decision<'_> {
             if job.ties.context.is_empty() {
                 self.join_line(job)
             } else {
-                self.move_to(job, Stage::Queued)
+                self.accept_job(job, prompt, Vec::new())
             }
             return Ok(());
         }
@@ -116,7 +116,7 @@ impl Decision<'_> {
             self.tell_author(&job, &phrase!("job-rejection", reason = reason));
             return self.give_up(job, Stage::Rejected, phrase!("job-off-topic"));
         }
-        if verdict.question && job.purpose == Purpose::Change {
+        if verdict.question && job.purpose == Purpose::Change && !job.course.is_takeover {
             job.purpose = Purpose::Question;
         } else if let Some(feature) = job.ties.feature.or_else(|| self.chosen(verdict.choice, private)) {
             job.ties.feature = Some(feature);

@@ -184,8 +184,10 @@ impl Decision<'_> {
         }
         let (words, [title, description]) = caption::split(&answer.text);
         job.product.answer = self.end_with_words(turn, &words).or(job.product.answer);
-        let may_ask =
-            job.course.errand == Errand::Build && job.ties.part_of.is_none() && may_be_a_question(prompt);
+        let may_ask = job.course.errand == Errand::Build
+            && job.ties.part_of.is_none()
+            && !job.course.is_takeover
+            && may_be_a_question(prompt);
         let is_follow_up = !job.ties.after.is_empty();
         let work = answer.work.filter(|work| !(work.is_inherited && may_ask && is_follow_up));
         let Some(Work { change, files, .. }) = work.filter(|work| !work.files.is_empty() || job.is_intake())

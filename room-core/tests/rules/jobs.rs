@@ -291,6 +291,33 @@ fn a_follow_up_takes_the_place_of_a_job_under_review_and_is_reviewed() {
 }
 
 #[test]
+fn a_chain_of_follow_ups_waits_for_the_job_that_has_the_work_and_starts_from_it() {
+    let mut team = Team::new("");
+    for text in ["Do it", "/follow 1 And more", "/stop 2", "/retry 2", "/follow 3 And more still"] {
+        team.ask("mel", text);
+    }
+    assert_eq!(team.stages(), "checkout cancelled queued queued");
+    let work = team.work(1, &["a"]);
+    team.act(1, Activity::Wrote(work));
+    [1, 3]
+        .into_iter()
+        .for_each(|id| fail(&mut team, Duty::Code(JobId(id)), Failure::Other("it is down.".into())));
+    assert_eq!((team.job(4).stage, team.job(4).ties.follows), (Stage::Checkout, Some(JobId(1))));
+}
+
+#[test]
+fn a_question_that_takes_a_jobs_place_still_brings_its_work_back_for_review() {
+    let mut team = Team::new("");
+    team.ask("mel", "--review Do it");
+    team.code(1, &["a"]);
+    team.ask("mel", "/follow 1 Why this way?");
+    let work = Some(room_core::job::Work { is_inherited: true, ..team.work(2, &["a"]) });
+    team.answer(Duty::Code(JobId(2)), room_core::turn::Answer { work, .."It is short.".into() });
+    team.settle();
+    assert_eq!(team.stages(), "cancelled review");
+}
+
+#[test]
 fn neither_the_desk_nor_stopping_a_reply_ends_a_job() {
     let mut team = Team::new("[routes]\ncustomer = 'claude'");
     team.post("ana", "cleo", "/build Mend what she found").unwrap();

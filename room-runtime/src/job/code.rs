@@ -35,14 +35,14 @@ type Outcome = Result<(Answer, Usage), Failure>;
 #[derive(Default)]
 struct Clock {
     seconds: AtomicU32,
-    is_paused: AtomicBool,
+    is_running: AtomicBool,
 }
 
 impl Clock {
     async fn run_for(&self, seconds: u32) {
         while self.seconds.load(Relaxed) < seconds {
             sleep(Duration::from_secs(1)).await;
-            self.seconds.fetch_add((!self.is_paused.load(Relaxed)).into(), Relaxed);
+            self.seconds.fetch_add(self.is_running.load(Relaxed).into(), Relaxed);
         }
     }
 }
@@ -152,10 +152,12 @@ impl Work<'_> {
         let ((reads, mut read), wrote) = (mpsc::unbounded_channel(), Notify::new());
         let mut watcher =
             Watcher { call: Call::new(self), clock, reads, seen: BTreeSet::new(), wrote: &wrote };
+        clock.is_running.store(true, Relaxed);
         let reply = tokio::select! {
             reply = agent.engine.code(prompt, checkout.site(), &mut watcher) => reply,
             never = self.follow(is_kept.then_some(checkout), &wrote, &mut read) => match never {},
         };
+        clock.is_running.store(false, Relaxed);
         self.tell_reads(&mut read);
         let reply = reply?;
         watcher.usage(reply.usage);
@@ -279,14 +281,14 @@ impl Watch for Watcher<'_> {
         let before = hub.read(room_core::Room::seq);
         let _ = Request::from(asks).ask(mailbox).await;
         let Some(id) = hub.read(|room| room.request_of(turn, before)) else { return false };
-        self.clock.is_paused.store(true, Relaxed);
+        self.clock.is_running.store(false, Relaxed);
         let ruling = loop {
             match hub.read(|room| room.approval(id).map(|it| it.ruling.clone())) {
                 Some(None) if commits.changed().await.is_ok() => {}
                 ruling => break ruling.flatten(),
             }
         };
-        self.clock.is_paused.store(false, Relaxed);
+        self.clock.is_running.store(true, Relaxed);
         ruling.is_some_and(|ruling| ruling.verdict == Verdict::Approved)
     }
 }
