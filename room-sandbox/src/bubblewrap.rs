@@ -12,7 +12,7 @@ use crate::platform::{is_executable, is_root};
 use crate::view::{Access, Base, Rank, View};
 use crate::{Cell, Environment, Program, environment, remedy, toolchains};
 
-/// Agents' own sandboxes nest inside, so user namespaces stay allowed.
+/// A `command` agent or a browser may nest its own sandbox inside, so user namespaces stay allowed.
 const ISOLATION: [&str; 5] = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"];
 
 /// The name by which a program knows its checkout on Linux. The true one is under `.room`, and many tools, such as
