@@ -189,9 +189,14 @@ impl Home {
         assert_eq!(self.ran(), [""; 0], "planted programs ran");
     }
 
-    /// The live processes whose working folder is anywhere in this user's files.
+    /// The live processes whose working folder is anywhere in this user's files, or whose `HOME` is theirs: a sandbox
+    /// gives a checkout another name.
     pub fn processes(&self) -> Vec<u32> {
-        process::running(|process| process.cwd().is_some_and(|folder| folder.starts_with(&self.root)))
+        let home = OsString::from(format!("HOME={}", self.folder().display()));
+        process::running(|process| {
+            process.cwd().is_some_and(|folder| folder.starts_with(&self.root))
+                || process.environ().contains(&home)
+        })
     }
 
     /// The files of this user, temporary ones included, that hold `text`.

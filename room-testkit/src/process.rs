@@ -60,7 +60,10 @@ fn is_alive(process: &Process) -> bool {
 
 fn snapshot(which: ProcessesToUpdate) -> System {
     let mut system = System::new();
-    let details = ProcessRefreshKind::nothing().without_tasks().with_cwd(UpdateKind::Always);
+    let details = ProcessRefreshKind::nothing()
+        .without_tasks()
+        .with_cwd(UpdateKind::Always)
+        .with_environ(UpdateKind::Always);
     system.refresh_processes_specifics(which, true, details);
     system
 }
