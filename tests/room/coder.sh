@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # A coding agent. It takes `write NAME` and `run COMMAND`, and repeats anything else.
 prompt=$(cat)
 request=$(printf '%s\n' "$prompt" | sed -n '/^# The request/,/^$/s/^> //p')
