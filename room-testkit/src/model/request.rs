@@ -44,10 +44,6 @@ impl Request {
         claudes.chain(codexs).map(|result| texts(result).concat()).collect()
     }
 
-    pub fn last_result(&self) -> Option<String> {
-        self.results().pop()
-    }
-
     fn messages(&self) -> impl Iterator<Item = &Value> {
         ["messages", "input"].into_iter().filter_map(|part| self.body[part].as_array()).flatten()
     }
