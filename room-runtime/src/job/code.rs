@@ -86,7 +86,11 @@ impl Work<'_> {
     }
 
     fn report(&self, activity: Activity) {
-        Request::from(Command::Work { turn: self.turn.clone(), activity }).tell(self.mailbox);
+        self.news(activity).tell(self.mailbox);
+    }
+
+    fn news(&self, activity: Activity) -> Request {
+        Command::Work { turn: self.turn.clone(), activity }.into()
     }
 
     async fn in_checkout(&self, agent: &Agent, job: &Job, clock: &Clock) -> Result<Outcome, Fault> {
@@ -119,7 +123,11 @@ impl Work<'_> {
             conflicts: resumed.map(|merged| merged.conflicts).unwrap_or_default(),
         };
         let prompt = hub.read(|room| room.coding_prompt(job, &brief));
-        self.report(Activity::Began { has_conflicts: !brief.conflicts.is_empty() });
+        // Stored first, so that nobody hears the agent before they hear that it is at work.
+        let began = Activity::Began { has_conflicts: !brief.conflicts.is_empty() };
+        if self.news(began.clone()).ask(self.mailbox).await.is_err() {
+            self.report(began);
+        }
 
         let reply = match self.attend(agent, &prompt, &*checkout, is_kept, clock).await {
             Ok(reply) if is_kept => reply,
@@ -277,9 +285,8 @@ impl Watch for Watcher<'_> {
     async fn permit(&mut self, request: &str) -> bool {
         let Work { hub, mailbox, turn, .. } = self.call.work;
         let mut commits = hub.commits.subscribe();
-        let asks = Command::Work { turn: (*turn).clone(), activity: Activity::Asks(request.into()) };
         let before = hub.read(room_core::Room::seq);
-        let _ = Request::from(asks).ask(mailbox).await;
+        let _ = self.call.work.news(Activity::Asks(request.into())).ask(mailbox).await;
         let Some(id) = hub.read(|room| room.request_of(turn, before)) else { return false };
         self.clock.is_running.store(false, Relaxed);
         let ruling = loop {
