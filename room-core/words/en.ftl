@@ -190,6 +190,7 @@ entry-format = Write the question on the first line, and the answer under it.
 not-learned = The entry was not added to the answer base: { $cause }
 card-draft = Draft { $id } for { $customer }
 card-setting = Proposal { $id } from { $author }: change a setting
+card-knock = Knock { $id }
 card-guest = Request { $id } to join
 card-answer = Add to the answer base? ({ $id })
 card-job = May job { $job } of { $author } run? ({ $id })

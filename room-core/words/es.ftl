@@ -190,6 +190,7 @@ entry-format = Escribe la pregunta en la primera línea y la respuesta debajo.
 not-learned = La entrada no se añadió a la base de respuestas: { $cause }
 card-draft = Borrador { $id } para { $customer }
 card-setting = Propuesta { $id } de { $author }: cambiar un ajuste
+card-knock = Llamada a la puerta { $id }
 card-guest = Solicitud de entrada { $id }
 card-answer = ¿Añadir a la base de respuestas? ({ $id })
 card-job = ¿Puede ejecutarse la tarea { $job } de { $author }? ({ $id })

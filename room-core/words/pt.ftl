@@ -190,6 +190,7 @@ entry-format = Escreva a pergunta na primeira linha e a resposta abaixo dela.
 not-learned = A entrada não foi incluída na base de respostas: { $cause }
 card-draft = Rascunho { $id } para { $customer }
 card-setting = Proposta { $id } de { $author }: mudar uma configuração
+card-knock = Batida à porta { $id }
 card-guest = Pedido de entrada { $id }
 card-answer = Incluir na base de respostas? ({ $id })
 card-job = A tarefa { $job } de { $author } pode rodar? ({ $id })

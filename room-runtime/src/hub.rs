@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use room_core::access::Audiences;
-use room_core::api::{BotStatus, Records};
+use room_core::api::{BotStatus, Records, Signal};
 use room_core::port::{AnswerBase, Query, Repository, Store, StoreError, TopicQuery, Transcriber};
 use room_core::story::Router;
 use room_core::topic::{Digest, TopicId};
@@ -15,6 +15,7 @@ use room_core::turn::Turn;
 use room_core::{Event, Fact, ParticipantId, Room, Seq};
 use tokio::sync::{broadcast, watch};
 
+use crate::presence::Present;
 use crate::{Agent, Ports, Streamed, Update, Updates};
 
 /// How many batches a listener may fall behind before it has to read the store instead.
@@ -39,14 +40,15 @@ struct Live {
     /// The text so far of each running turn.
     replies: BTreeMap<Seq, Arc<str>>,
     bot: BotStatus,
+    present: Present,
     /// `None` once the room has closed.
     listeners: Option<broadcast::Sender<Arc<Updates>>>,
 }
 
-/// A point in the log, the replies under way at it, and all that follows it.
+/// A point in the log, the replies under way and who is here at it, and all that follows it.
 pub(crate) struct Feed {
     pub head: Seq,
-    pub replies: Updates,
+    pub signals: Updates,
     pub live: broadcast::Receiver<Arc<Updates>>,
 }
 
@@ -57,7 +59,13 @@ impl Hub {
     ) -> Self {
         let room = clusterer.into_iter().fold(room, Room::with_clusterer);
         let listeners = Some(broadcast::Sender::new(BACKLOG));
-        let live = Live { room, replies: BTreeMap::new(), bot: BotStatus::Off, listeners };
+        let live = Live {
+            room,
+            replies: BTreeMap::new(),
+            bot: BotStatus::Off,
+            present: Present::default(),
+            listeners,
+        };
         Self {
             store,
             agents,
@@ -121,7 +129,17 @@ impl Hub {
     pub fn set_bot(&self, status: BotStatus) {
         let mut live = self.exclusive();
         if std::mem::replace(&mut live.bot, status.clone()) != status {
-            live.tell(vec![Update::of_bot(status)]);
+            live.tell(vec![Update::for_team(Signal::Telegram(status))]);
+        }
+    }
+
+    pub fn change_presence(&self, change: impl FnOnce(&mut Present)) {
+        let mut live = self.exclusive();
+        let before = live.present.people();
+        change(&mut live.present);
+        let people = live.present.people();
+        if people != before {
+            live.tell(vec![Update::for_team(Signal::Presence { people })]);
         }
     }
 
@@ -135,9 +153,12 @@ impl Hub {
             let text = live.replies.get(&turn.id).filter(|text| !text.is_empty())?.clone();
             Some(Update::of_streamed(Streamed { turn: turn.clone(), text, offset: 0 }))
         });
+        let people = Some(live.present.people()).filter(|people| !people.is_empty());
         Some(Feed {
             head: live.room.seq(),
-            replies: replies.collect(),
+            signals: replies
+                .chain(people.map(|people| Update::for_team(Signal::Presence { people })))
+                .collect(),
             live: live.listeners.as_ref()?.subscribe(),
         })
     }

@@ -11,6 +11,7 @@ mod handle;
 mod history;
 mod hub;
 mod job;
+mod presence;
 mod seat;
 mod subscription;
 mod topics;
@@ -27,6 +28,7 @@ use room_core::{ParticipantId, Refusal, Settings};
 
 pub use courier::{Courier, Names};
 pub use handle::RoomHandle;
+pub use presence::Attendance;
 pub use seat::{MAX_KEY_BYTES, Seat};
 pub use update::{Format, Streamed, Update, Updates};
 

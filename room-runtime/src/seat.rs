@@ -2,7 +2,7 @@
 
 use jiff::{Span, Timestamp};
 use room_core::access::{Audiences, CredentialKind, Digest};
-use room_core::api::{NewMessage, Overview, UsageReport};
+use room_core::api::{self, Flow, NewMessage, Overview, UsageReport};
 use room_core::port::{Key, Query};
 use room_core::topic::TopicId;
 use room_core::turn::Turn;
@@ -95,7 +95,27 @@ impl Seat {
         self.query(Query { conversation, after, limit, ..Query::new(self.audiences()?) }).await
     }
 
-    /// The same, in one topic.
+    /// The last events before `before`, in one conversation or in all.
+    pub async fn events_before(
+        &self,
+        conversation: Option<&str>,
+        before: Seq,
+        limit: usize,
+    ) -> Result<Vec<Event>, Error> {
+        let conversation = conversation.map(|name| self.conversation(name)).transpose()?;
+        self.query(Query { conversation, before, limit, latest: true, ..Query::new(self.audiences()?) }).await
+    }
+
+    /// As far as this person may see the round.
+    pub async fn flow(&self, round: Seq) -> Result<Flow, Error> {
+        let first = self.room.hub.event(self.audiences()?, round).await?;
+        let rest = self.query(Query { round: Some(round), ..Query::new(self.audiences()?) }).await?;
+        let events = first.iter().chain(&rest).filter(|event| event.place.round == Some(round));
+        let events: Vec<_> = events.filter_map(api::Event::of).collect();
+        if events.is_empty() { Err(Refusal::UnknownMessage.into()) } else { Ok(Flow::of(round, &events)) }
+    }
+
+    /// The first events of one topic after `after`.
     pub async fn events_in(&self, topic: TopicId, after: Seq, limit: usize) -> Result<Vec<Event>, Error> {
         let topic = Some(self.topic(topic).await?.id);
         self.query(Query { topic, after, limit, ..Query::new(self.audiences()?) }).await
@@ -157,6 +177,7 @@ impl Seat {
             daily: limits.daily,
             daily_tokens: limits.daily_tokens,
             daily_usd: limits.daily_usd,
+            spent: self.room.read(|room| room.spent_on(today)),
             totals,
         })
     }

@@ -49,8 +49,8 @@ impl Subscription {
             self.after = page.last().map_or(self.feed.head, |event| event.seq);
             return Ok(page.into_iter().map(Update::of_event).collect());
         }
-        if !self.feed.replies.is_empty() {
-            return Ok(std::mem::take(&mut self.feed.replies));
+        if !self.feed.signals.is_empty() {
+            return Ok(std::mem::take(&mut self.feed.signals));
         }
         match self.feed.live.recv().await {
             Ok(updates) => {

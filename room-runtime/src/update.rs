@@ -10,7 +10,7 @@ use room_core::{Event, api};
 /// All that happened at once, in order.
 pub type Updates = Vec<Arc<Update>>;
 
-/// An event, a piece of a reply, or news of the bot. Every subscriber shares it, and its encodings.
+/// An event, a piece of a reply, or news of the bot or of who is here. Every subscriber shares it, and its encodings.
 #[derive(Debug)]
 pub struct Update {
     what: What,
@@ -21,7 +21,7 @@ pub struct Update {
 enum What {
     Event(Event),
     Streamed(Streamed),
-    Bot(api::BotStatus, Audience),
+    Signal(api::Signal, Audience),
 }
 
 /// A reply that is still being written.
@@ -59,13 +59,14 @@ impl Update {
         self.encoded(Format::Json, |update| {
             let json = match &update.what {
                 What::Event(event) => serde_json::to_string(&api::Event::of(event)),
-                What::Bot(status, _) => serde_json::to_string(&api::Signal::Telegram(status.clone())),
+                What::Signal(signal, _) => serde_json::to_string(signal),
                 What::Streamed(Streamed { turn, text, offset }) => {
                     serde_json::to_string(&api::Signal::Delta {
                         turn: turn.id,
                         agent: turn.agent.clone(),
                         conversation: turn.conversation.clone(),
                         round: turn.round,
+                        duty: turn.duty,
                         offset: *offset,
                         text: text[*offset..].into(),
                     })
@@ -79,7 +80,7 @@ impl Update {
         match &self.what {
             What::Event(event) => &event.place.audience,
             What::Streamed(streamed) => &streamed.turn.audience,
-            What::Bot(_, audience) => audience,
+            What::Signal(_, audience) => audience,
         }
     }
 
@@ -87,8 +88,8 @@ impl Update {
         Arc::new(Self { what: What::Event(event), encoded: Default::default() })
     }
 
-    pub(crate) fn of_bot(status: api::BotStatus) -> Arc<Self> {
-        Arc::new(Self { what: What::Bot(status, Audience::team()), encoded: Default::default() })
+    pub(crate) fn for_team(signal: api::Signal) -> Arc<Self> {
+        Arc::new(Self { what: What::Signal(signal, Audience::team()), encoded: Default::default() })
     }
 
     pub(crate) fn of_streamed(streamed: Streamed) -> Arc<Self> {

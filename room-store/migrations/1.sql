@@ -19,6 +19,9 @@ CREATE INDEX events_by_shelf ON events (room, conversation, shelf, seq) WHERE sh
 
 CREATE INDEX events_by_topic ON events (room, topic, seq) WHERE topic IS NOT NULL;
 
+-- Without a round's first event, so that a message which leads to nothing costs nothing here.
+CREATE INDEX events_by_round ON events (room, round, seq) WHERE round < seq;
+
 CREATE INDEX events_by_job ON events (room, job, seq) WHERE job IS NOT NULL;
 
 -- A row's id is its event's seq. It is given words that are already folded, and marks for where they stand.

@@ -22,18 +22,20 @@ pub fn events(connection: &Connection, query: &Query) -> Result<Vec<Event>, Fail
     let among = if query.among.is_some() { "seq IN (SELECT value FROM json_each(?7))" } else { "?7 IS NULL" };
     let topic = if query.topic.is_some() { "topic = ?8" } else { "?8 IS NULL" };
     let job = if query.job.is_some() { "job = ?10" } else { "?10 IS NULL" };
+    let round = if query.round.is_some() { "round = ?11 AND round < seq" } else { "?11 IS NULL" };
     // A search walks the index of words, in order, and stops with the page.
     let (from, place, search) = match (&query.search, query.topic) {
         (Some(_), _) => ("words CROSS JOIN events ON seq = words.rowid", "words.rowid", "words MATCH ?9"),
         (None, Some(_)) => ("events INDEXED BY events_by_topic", "seq", "?9 IS NULL"),
         (None, None) if query.job.is_some() => ("events INDEXED BY events_by_job", "seq", "?9 IS NULL"),
+        (None, None) if query.round.is_some() => ("events INDEXED BY events_by_round", "seq", "?9 IS NULL"),
         (None, None) => ("events", "seq", "?9 IS NULL"),
     };
     let order = if query.latest { "DESC" } else { "ASC" };
     let mut select = connection.prepare_cached(&format!(
         "SELECT seq, at_nanos, audience, conversation, round, parent, fact, text, files, topic FROM {from}
-         WHERE room = ?1 AND {VISIBLE} AND {conversation} AND {shelf} AND {among} AND {topic} AND {job} AND {search}
-         AND {place} > ?5 AND {place} < ?6 ORDER BY {place} {order}"
+         WHERE room = ?1 AND {VISIBLE} AND {conversation} AND {shelf} AND {among} AND {topic} AND {job} AND {round}
+         AND {search} AND {place} > ?5 AND {place} < ?6 ORDER BY {place} {order}"
     ))?;
     let mut rows = select.query(params![
         ROOM,
@@ -46,6 +48,7 @@ pub fn events(connection: &Connection, query: &Query) -> Result<Vec<Event>, Fail
         query.topic.map(|topic| topic.0),
         query.search.as_ref().map(|search| search::expression(search, query)),
         query.job.map(|job| job.0),
+        query.round.map(|round| signed(round.0)),
     ])?;
     let (mut events, mut bytes) = (Vec::new(), 0);
     while events.len() < query.limit

@@ -16,7 +16,7 @@ pub fn card(approval: &Approval) -> String {
         .iter()
         .map(|it| format!("{customer}: {}{}", harmless(it.text.as_deref().unwrap_or_default()), files(it)));
     let text = match approval.kind {
-        ApprovalKind::Permission => harmless(&approval.text),
+        ApprovalKind::Permission | ApprovalKind::Knock => harmless(&approval.text),
         ApprovalKind::Review | ApprovalKind::Ship => harmless(&unescaped(&approval.text)),
         _ => format!("{}: {}", author.as_deref().unwrap_or("room"), harmless(&approval.text)),
     };

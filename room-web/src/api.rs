@@ -10,8 +10,8 @@ use axum::routing::{delete, get, post};
 use axum::{Json, Router};
 use room_core::access::CredentialKind;
 use room_core::api::{
-    Approvals, BotStatus, Decision, Event, Events, Forgotten, Inbox, JobDetail, Jobs, Link, NewToken,
-    Overview, Page, Results, Stored, Token, Topic, Topics, UsageReport,
+    Approvals, BotStatus, Decision, Event, Events, Flow, Forgotten, Inbox, JobDetail, Jobs, Link, NewToken,
+    Overview, Page, Results, Stored, Story, Token, Topic, Topics, UsageReport,
 };
 use room_core::approval::{ApprovalId, Choice, Verdict};
 use room_core::job::JobId;
@@ -24,6 +24,7 @@ use crate::guard::Visitor;
 use crate::{App, MAX_REQUEST_BYTES, files, socket};
 
 const DEFAULT_PAGE: usize = 1000;
+const CHAT_PAGE: usize = 100;
 const MAX_PAGE: usize = 10_000;
 
 type Answer<T> = Result<Json<T>, Problem>;
@@ -36,6 +37,7 @@ type Paged = Result<Query<Page>, QueryRejection>;
 #[derive(Deserialize)]
 struct Options {
     after: Option<Seq>,
+    before: Option<Seq>,
     limit: Option<usize>,
     conversation: Option<String>,
     topic: Option<TopicId>,
@@ -48,7 +50,7 @@ pub(crate) fn routes() -> Router<App> {
         .route("/room", get(overview))
         .route(
             "/conversations/{id}/messages",
-            post(post_message).layer(DefaultBodyLimit::max(MAX_UPLOAD_BYTES + MAX_REQUEST_BYTES)),
+            post(post_message).get(chat).layer(DefaultBodyLimit::max(MAX_UPLOAD_BYTES + MAX_REQUEST_BYTES)),
         )
         .route("/files/{seq}/{index}", get(file))
         .route("/approvals", get(approvals))
@@ -56,6 +58,8 @@ pub(crate) fn routes() -> Router<App> {
         .route("/inbox", get(inbox))
         .route("/customers/{id}", delete(forget))
         .route("/events", get(events))
+        .route("/rounds/{seq}", get(flow))
+        .route("/story", get(story))
         .route("/search", get(search))
         .route("/topics", get(topics))
         .route("/topics/{id}", get(topic))
@@ -106,14 +110,39 @@ async fn forget(Visitor(seat): Visitor, id: Named<String>) -> Answer<Forgotten> 
     Ok(Json(seat.forget(id?.parse()?).await?))
 }
 
+async fn chat(Visitor(seat): Visitor, id: Named<String>, asked: Asked) -> Answer<Events> {
+    let (conversation, Query(Options { after, before, limit, topic, .. })) =
+        (seat.conversation(&id?)?, asked?);
+    let (before, limit) = (before.unwrap_or(Seq(u64::MAX)), limit.unwrap_or(CHAT_PAGE).min(MAX_PAGE));
+    Ok(page(match after {
+        Some(after) => seat.chat_after(&conversation, topic, after, before, limit).await?,
+        None => seat.chat(&conversation, topic, before, limit).await?,
+    }))
+}
+
 async fn events(Visitor(seat): Visitor, asked: Asked) -> Answer<Events> {
-    let Query(Options { after, limit, conversation, topic, .. }) = asked?;
+    let Query(Options { after, before, limit, conversation, topic, .. }) = asked?;
     let limit = limit.unwrap_or(DEFAULT_PAGE).min(MAX_PAGE);
-    let events = match topic {
-        Some(topic) => seat.events_in(topic, after.unwrap_or_default(), limit).await?,
-        None => seat.events(conversation.as_deref(), after.unwrap_or_default(), limit).await?,
-    };
-    Ok(Json(Events { events: events.iter().filter_map(Event::of).collect() }))
+    Ok(page(match (before, topic) {
+        (None, Some(topic)) => seat.events_in(topic, after.unwrap_or_default(), limit).await?,
+        (None, None) => seat.events(conversation.as_deref(), after.unwrap_or_default(), limit).await?,
+        (Some(before), None) if after.is_none() => {
+            seat.events_before(conversation.as_deref(), before, limit).await?
+        }
+        (Some(_), _) => return Err(Problem::malformed("`before` goes with neither `after` nor `topic`")),
+    }))
+}
+
+fn page(events: Vec<room_core::Event>) -> Json<Events> {
+    Json(Events { events: events.iter().filter_map(Event::of).collect() })
+}
+
+async fn flow(Visitor(seat): Visitor, round: Named<Seq>) -> Answer<Flow> {
+    Ok(Json(seat.flow(*round?).await?))
+}
+
+async fn story(Visitor(seat): Visitor) -> Answer<Story> {
+    Ok(Json(Story { markdown: seat.story()? }))
 }
 
 async fn search(Visitor(seat): Visitor, asked: Asked, page: Paged) -> Answer<Results> {

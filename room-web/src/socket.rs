@@ -1,4 +1,4 @@
-//! Carries a subscription over a WebSocket, and takes posts from it.
+//! Carries a subscription over a WebSocket, and takes posts and presence from it.
 
 use std::pin::pin;
 use std::time::Duration;
@@ -12,7 +12,7 @@ use futures_util::{FutureExt, SinkExt, Stream, StreamExt};
 use room_core::api::{Request, Signal};
 use room_core::{Refusal, Seq};
 use room_runtime::{Seat, Updates};
-use tokio::time::{Instant, interval_at, timeout};
+use tokio::time::{Instant, interval_at, sleep_until, timeout};
 
 use crate::MAX_REQUEST_BYTES;
 use crate::error::Problem;
@@ -21,6 +21,8 @@ use crate::error::Problem;
 const SEND_TIMEOUT: Duration = Duration::from_secs(10);
 /// Finds peers that vanished, and keeps proxies from closing a quiet socket.
 const PING_EVERY: Duration = Duration::from_secs(30);
+/// The whole team hears each change of a presence, so quicker ones are joined.
+const PRESENCE_EVERY: Duration = Duration::from_millis(250);
 /// Past this many unanswered posts the socket is not read, which slows the sender down.
 const MAX_POSTS_IN_FLIGHT: usize = 128;
 
@@ -60,6 +62,7 @@ async fn carry(
     let mut frames = pin!(frames);
     let mut answers = FuturesOrdered::new();
     let mut pings = interval_at(Instant::now() + PING_EVERY, PING_EVERY);
+    let (mut attendance, mut presence, mut next_presence) = (seat.attend(), None, Instant::now());
     loop {
         let outgoing: Vec<Message> = tokio::select! {
             frames = frames.next() => match frames {
@@ -72,7 +75,13 @@ async fn carry(
             }
             incoming = socket.recv(), if answers.len() < MAX_POSTS_IN_FLIGHT => match incoming? {
                 Ok(message @ (Message::Text(_) | Message::Binary(_))) => {
-                    answers.push_back(take(&seat, &message.into_data()));
+                    match read(&message.into_data()) {
+                        Ok(Request::Presence(said)) => presence = Some(said),
+                        Ok(Request::Post { conversation, message }) => {
+                            answers.push_back(answer(message.key.clone(), Ok(seat.post(&conversation, message))));
+                        }
+                        Err((key, problem)) => answers.push_back(answer(key, Err(problem))),
+                    }
                     continue;
                 }
                 Ok(_) => continue,
@@ -81,29 +90,33 @@ async fn carry(
                     return Some(vec![frame(&Signal::Error { key: None, error })]);
                 }
             },
+            () = sleep_until(next_presence), if presence.is_some() => {
+                attendance.set(presence.take()?);
+                next_presence = Instant::now() + PRESENCE_EVERY;
+                continue;
+            }
             _ = pings.tick() => vec![Message::Ping(Bytes::new())],
         };
         send(socket, outgoing).await?;
     }
 }
 
-/// Posts at once, and gives the answer to send when it is known.
-fn take(seat: &Seat, json: &[u8]) -> impl Future<Output = Message> + use<> {
-    let (key, posted) = match serde_json::from_slice(json) {
-        Ok(Request::Post { conversation, message }) => {
-            (message.key.clone(), Ok(seat.post(&conversation, message)))
-        }
-        Err(error) => {
-            let frame: serde_json::Value = serde_json::from_slice(json).unwrap_or_default();
-            (frame["key"].as_str().map(Into::into), Err(Problem::from(error)))
-        }
-    };
-    async {
-        frame(&match async { Ok::<_, Problem>(posted?.await?) }.await {
-            Ok(stored) => Signal::Ack { key, stored },
-            Err(problem) => Signal::Error { key, error: problem.message },
-        })
-    }
+/// A frame that cannot be read may still have a key to answer with.
+fn read(json: &[u8]) -> Result<Request, (Option<String>, Problem)> {
+    serde_json::from_slice(json).map_err(|error| {
+        let frame: serde_json::Value = serde_json::from_slice(json).unwrap_or_default();
+        (frame["key"].as_str().map(Into::into), error.into())
+    })
+}
+
+async fn answer(
+    key: Option<String>,
+    posted: Result<impl Future<Output = Result<Seq, room_runtime::Error>>, Problem>,
+) -> Message {
+    frame(&match async { Ok::<_, Problem>(posted?.await?) }.await {
+        Ok(stored) => Signal::Ack { key, stored },
+        Err(problem) => Signal::Error { key, error: problem.message },
+    })
 }
 
 fn frame(signal: &Signal) -> Message {

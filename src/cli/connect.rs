@@ -2,20 +2,17 @@
 
 use std::env;
 use std::ops::ControlFlow;
-use std::pin::pin;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
-use futures_util::StreamExt;
+use anyhow::{Context, Result, bail, ensure};
 use room_core::Seq;
 use room_core::api::Frame;
-use room_tui::{Client, ClientError};
+use room_tui::{Client, ClientError, Feed, Heard};
 
 use crate::folder::Folder;
 
 /// How long a lost room is waited for.
 const PATIENCE: Duration = Duration::from_secs(30);
-const RETRY_EVERY: Duration = Duration::from_millis(250);
 
 pub fn connect() -> Result<Client> {
     // An empty token is a script's mistake, and must not quietly become the owner's.
@@ -40,26 +37,24 @@ pub fn connect() -> Result<Client> {
 }
 
 /// Hands over every frame after `after` until told to stop, through restarts of the room.
-pub async fn follow(mut after: Seq, mut take: impl FnMut(Frame) -> Result<ControlFlow<()>>) -> Result<()> {
-    let mut last_seen = Instant::now();
-    loop {
-        match async { anyhow::Ok(connect()?.subscribe(after).await?) }.await {
-            Ok(frames) => {
-                let mut frames = pin!(frames);
-                while let Some(frame) = frames.next().await {
-                    if let Frame::Event(event) = &frame {
-                        after = event.seq;
-                    }
-                    if take(frame)?.is_break() {
-                        return Ok(());
-                    }
+pub async fn follow(after: Seq, mut take: impl FnMut(Frame) -> Result<ControlFlow<()>>) -> Result<()> {
+    let mut feed = Feed::new(after, || connect().map_err(|error| ClientError::Later(error.to_string())));
+    let mut lost = None;
+    while let Some(heard) = feed.next().await {
+        match heard {
+            Heard::Connected => lost = None,
+            Heard::Frame(frame) => {
+                if take(frame)?.is_break() {
+                    break;
                 }
-                last_seen = Instant::now();
             }
-            Err(error) if matches!(error.downcast_ref(), Some(ClientError::Refused(_))) => return Err(error),
-            Err(error) if last_seen.elapsed() > PATIENCE => return Err(error),
-            Err(_) => {}
+            Heard::Lost(error) => {
+                ensure!(
+                    !error.is_final() && lost.get_or_insert_with(Instant::now).elapsed() < PATIENCE,
+                    error
+                );
+            }
         }
-        tokio::time::sleep(RETRY_EVERY).await;
     }
+    Ok(())
 }

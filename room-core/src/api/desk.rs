@@ -225,6 +225,7 @@ impl Approval {
         match self.kind {
             ApprovalKind::Draft => phrase!("card-draft", id = id, customer = customer),
             ApprovalKind::Guest => phrase!("card-guest", id = id),
+            ApprovalKind::Knock => phrase!("card-knock", id = id),
             ApprovalKind::Answer => phrase!("card-answer", id = id),
             ApprovalKind::Setting => phrase!("card-setting", id = id, author = author),
             ApprovalKind::Job => phrase!("card-job", id = id, job = job, author = author),

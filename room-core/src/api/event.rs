@@ -298,3 +298,24 @@ impl Kind {
         })
     }
 }
+
+impl Event {
+    /// Whether a conversation's history lists it, so that a client can do the same with live events.
+    pub fn is_chat(&self) -> bool {
+        match &self.kind {
+            Kind::Turn { agent, state, .. } => {
+                matches!(state, TurnState::Ended(_)) && *agent != crate::topic::AGENT
+            }
+            kind => matches!(
+                kind,
+                Kind::Message { .. }
+                    | Kind::Notice { .. }
+                    | Kind::Tool { .. }
+                    | Kind::Approval { .. }
+                    | Kind::Desk { .. }
+                    | Kind::Ticket { .. }
+                    | Kind::Learned
+            ),
+        }
+    }
+}

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::Event;
 use crate::job::{self, JobId, Purpose, Stage};
 use crate::port::{Commit, FileChange, HostTree};
-use crate::story::{FeatureId, Story};
+use crate::story::{self, FeatureId};
 use crate::{ParticipantId, Seq};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -72,6 +72,12 @@ pub struct JobDetail {
     pub events: Vec<Event>,
 }
 
+/// What has landed, by feature.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Story {
+    pub markdown: String,
+}
+
 impl Job {
     pub fn of(job: &job::Job) -> Self {
         let job::Job { id, author, agent, purpose, stage, asked, prompt, ties, product, .. } = job.clone();
@@ -109,7 +115,7 @@ impl Job {
     }
 
     /// With its feature's title, also if it was sorted after it landed.
-    pub fn in_story(self, story: &Story) -> Self {
+    pub fn in_story(self, story: &story::Story) -> Self {
         let feature_id = self.feature_id.or_else(|| story.entry(self.id)?.feature);
         Self {
             feature: feature_id.and_then(|id| Some(story.feature(id)?.title.clone())),

@@ -2,9 +2,13 @@
 
 mod desk;
 mod event;
+mod flow;
+mod invitation;
 mod job;
+mod people;
 mod topic;
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use jiff::civil::Date;
@@ -12,10 +16,14 @@ use serde::{Deserialize, Serialize};
 
 pub use desk::{Approval, Approvals, Customer, Decision, Forgotten, Inbox, Records, Ticket, Waiting};
 pub use event::{ApprovalState, CONFIRMATION_LABEL, DeliveryState, Event, Kind, TurnState};
-pub use job::{Job, JobDetail, JobKind, Jobs};
+pub use flow::{Flow, Step, StepKind};
+pub use invitation::{Invitation, Invitations, Invited, MDNS_SERVICE, NewInvitation, Reach, pin_of};
+pub use job::{Job, JobDetail, JobKind, Jobs, Story};
+pub use people::{Doing, Person, Presence, Status};
 pub use topic::{Topic, TopicState, Topics};
 
-use crate::budget::Usd;
+use crate::budget::{Tally, Usd};
+use crate::job::Duty;
 use crate::port::Total;
 use crate::search::Search;
 use crate::topic::TopicId;
@@ -31,9 +39,13 @@ pub enum Signal {
         agent: ParticipantId,
         conversation: ConversationId,
         round: Seq,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        duty: Option<Duty>,
         offset: usize,
         text: String,
     },
+    /// Everyone who is here, in place of what was said before. For the team.
+    Presence { people: BTreeMap<ParticipantId, Presence> },
     /// The bot has started, stopped or failed. For the team.
     Telegram(BotStatus),
     /// A post on this socket is stored, as event `stored`.
@@ -75,6 +87,7 @@ pub enum Request {
         #[serde(flatten)]
         message: NewMessage,
     },
+    Presence(Presence),
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -183,6 +196,8 @@ pub struct UsageReport {
     pub daily: u32,
     pub daily_tokens: Option<u64>,
     pub daily_usd: Option<Usd>,
+    /// What counts against those caps today, hidden conversations included.
+    pub spent: Tally,
     pub totals: Vec<Total>,
 }
 
@@ -198,6 +213,10 @@ pub struct Overview {
     /// Theirs where plain text is a job.
     pub private: Option<ConversationId>,
     pub agents: Vec<Agent>,
+    /// Without customers. For members and above.
+    pub people: Vec<Person>,
+    /// Those that are waiting or running, but for summaries.
+    pub turns: Vec<OpenTurn>,
     /// Who answers when they call nobody.
     pub route: Option<ParticipantId>,
     /// For members and above.
@@ -212,7 +231,22 @@ pub struct Agent {
     pub working: bool,
 }
 
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OpenTurn {
+    pub turn: Seq,
+    pub agent: ParticipantId,
+    pub conversation: ConversationId,
+    pub round: Seq,
+    pub duty: Option<Duty>,
+    pub running: bool,
+}
+
 impl Room {
+    /// What counts against the room's daily caps on this day.
+    pub fn spent_on(&self, day: Date) -> Tally {
+        self.state.ledger.spent(day, None)
+    }
+
     pub fn overview(&self, person: &ParticipantId, bot: BotStatus) -> Result<Overview, Refusal> {
         self.overview_among(self.state.roster.conversations(), person, bot)
     }
@@ -237,6 +271,16 @@ impl Room {
             role: agent.role.clone(),
             working: self.running().any(|turn| turn.agent == *id && audiences.includes(&turn.audience)),
         });
+        let people = self.state.roster.people().filter(|it| role >= Role::Member && it.1 > Role::Customer);
+        let turns = self.turns().filter(|turn| audiences.includes(&turn.audience) && !turn.is_summary());
+        let turns = turns.map(|turn| OpenTurn {
+            turn: turn.id,
+            agent: turn.agent.clone(),
+            conversation: turn.conversation.clone(),
+            round: turn.round,
+            duty: turn.duty,
+            running: turn.is_running(),
+        });
         Ok(Overview {
             name: self.settings.name.clone(),
             seq: self.seq(),
@@ -245,6 +289,8 @@ impl Room {
             conversations,
             private: self.private_conversation(person).cloned(),
             agents: agents.collect(),
+            people: people.map(|(id, role)| Person { id: id.clone(), role }).collect(),
+            turns: turns.collect(),
             route: self.settings.route(role).filter(|_| role > Role::Customer).cloned(),
             telegram: (role >= Role::Member).then_some(bot),
         })

@@ -55,6 +55,7 @@ pub enum Subject {
 pub enum ApprovalKind {
     Draft,
     Guest,
+    Knock,
     Answer,
     Setting,
     Job,
@@ -225,7 +226,8 @@ impl Room {
             ApprovalKind::Guest => roles.guest,
             ApprovalKind::Answer => roles.answer,
             ApprovalKind::Review => roles.review,
-            ApprovalKind::Setting
+            ApprovalKind::Knock
+            | ApprovalKind::Setting
             | ApprovalKind::Job
             | ApprovalKind::Appeal
             | ApprovalKind::Permission

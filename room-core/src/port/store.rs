@@ -67,6 +67,8 @@ pub struct Query {
     pub conversation: Option<ConversationId>,
     pub shelf: Option<Shelf>,
     pub topic: Option<TopicId>,
+    /// The events of this round, but for the one that began it.
+    pub round: Option<Seq>,
     /// By [`crate::Fact::job`].
     pub job: Option<JobId>,
     pub search: Option<Search>,
@@ -89,6 +91,7 @@ impl Query {
             conversation: None,
             shelf: None,
             topic: None,
+            round: None,
             job: None,
             search: None,
             among: None,

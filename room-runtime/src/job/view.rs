@@ -79,6 +79,12 @@ impl Seat {
         Ok(JobDetail { job, diff, events: events.iter().filter_map(api::Event::of).collect() })
     }
 
+    /// In Markdown.
+    pub fn story(&self) -> Result<String, Refusal> {
+        self.team_audiences()?;
+        self.read(|room| Ok(room.story().page(room.settings().language)))
+    }
+
     async fn find_job(&self, id: JobId) -> Result<(Job, api::Job), Error> {
         self.team_audiences()?;
         let job = self.room.hub.job(id).await?.ok_or(Refusal::UnknownJob(id))?;

@@ -46,7 +46,7 @@ impl Pen<'_> {
     fn body(&self, card: &Approval) -> Text {
         let text = Text::default();
         match card.kind {
-            ApprovalKind::Guest => text.markdown(&card.text).plain("\n"),
+            ApprovalKind::Guest | ApprovalKind::Knock => text.markdown(&card.text).plain("\n"),
             ApprovalKind::Review | ApprovalKind::Ship => text.escaped_markdown(&card.text).plain("\n"),
             ApprovalKind::Setting | ApprovalKind::Job | ApprovalKind::Appeal | ApprovalKind::Permission => {
                 text.quote(&card.text).plain("\n")

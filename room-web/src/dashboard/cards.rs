@@ -86,6 +86,7 @@ pub fn title(id: ApprovalId, kind: ApprovalKind) -> String {
     match kind {
         ApprovalKind::Draft => format!("Draft {id}"),
         ApprovalKind::Guest => format!("Request {id} to join"),
+        ApprovalKind::Knock => format!("Knock {id}"),
         ApprovalKind::Answer => format!("Offer {id} for the answer base"),
         ApprovalKind::Setting => format!("Proposal {id} to change a setting"),
         ApprovalKind::Job => format!("Request {id} to run a job"),
@@ -143,6 +144,7 @@ fn card(approval: &Approval, refusal: Option<&Refusal>) -> Markup {
     let (class, label, edited_label) = match kind {
         ApprovalKind::Draft => ("for-draft", "Approve and send", "Send edited text"),
         ApprovalKind::Guest => ("for-guest", "Accept", ""),
+        ApprovalKind::Knock => ("for-guest", "Admit", ""),
         ApprovalKind::Answer => ("for-answer", "Add to the base", "Add edited text"),
         ApprovalKind::Setting => ("for-setting", "Change it", "Change it as edited"),
         ApprovalKind::Job | ApprovalKind::Appeal => ("for-job", "Run it", ""),
@@ -169,7 +171,7 @@ fn card(approval: &Approval, refusal: Option<&Refusal>) -> Markup {
                     }
                     .wording { (editor("The reply")) (sources(approval.sources.as_deref())) }
                 }
-                ApprovalKind::Guest | ApprovalKind::Ship => .text { (markdown::render(text)) },
+                ApprovalKind::Guest | ApprovalKind::Knock | ApprovalKind::Ship => .text { (markdown::render(text)) },
                 ApprovalKind::Setting => .wording { (editor("The setting, and its new value")) },
                 ApprovalKind::Answer => .wording {
                     p.caution { "Any customer may get this. Take out names, addresses and order details first." }

@@ -170,7 +170,7 @@ fn proposed(event: &Event, proposal: &Proposal, text: Markup) -> (&'static str, 
             let author = proposal.author.as_deref().unwrap_or("room");
             ("message agent draft", message(event, None, author, &format!("draft {id} · not sent"), text))
         }
-        ApprovalKind::Guest => ("notice", html! { small { (title) } (text) }),
+        ApprovalKind::Guest | ApprovalKind::Knock => ("notice", html! { small { (title) } (text) }),
         _ => ("aside", html! { details { summary { (title) } pre { (event.text()) } } }),
     }
 }

@@ -1,64 +1,33 @@
-use std::collections::BTreeMap;
-use std::time::Duration;
+//! One method for each route.
 
-use futures_util::{Stream, StreamExt};
-use reqwest::header::{AUTHORIZATION, HeaderValue};
+use std::collections::BTreeMap;
+
+use reqwest::Method;
 use reqwest::multipart::{Form, Part};
-use reqwest::{Method, RequestBuilder, Url};
 use room_core::api::{
-    self, Approval, Approvals, Decision, Event, Events, Forgotten, Found, Frame, Inbox, Job, JobDetail, Jobs,
-    Link, NewMessage, NewToken, Overview, Page, Results, Stored, Token, Topic, Topics, UsageReport,
+    Approval, Approvals, Decision, Event, Events, Flow, Forgotten, Found, Inbox, Invitation, Invitations,
+    Invited, Job, JobDetail, Jobs, Link, NewInvitation, NewMessage, NewToken, Overview, Page, Results,
+    Stored, Story, Token, Topic, Topics, UsageReport,
 };
 use room_core::approval::ApprovalId;
 use room_core::job::JobId;
 use room_core::topic::TopicId;
 use room_core::{ConversationId, ParticipantId, Seq};
-use serde::de::DeserializeOwned;
-use tokio_tungstenite::tungstenite::client::IntoClientRequest;
-use tokio_tungstenite::tungstenite::{self, Message};
 
-const TIMEOUT: Duration = Duration::from_secs(30);
-/// For uploads, and for erasing, which rewrites the database.
-const LONG_TIMEOUT: Duration = Duration::from_secs(600);
+use super::{Client, ClientError, LONG_TIMEOUT};
+
 const JOBS_A_PAGE: usize = 100;
 
-pub struct Client {
-    http: reqwest::Client,
-    base: Url,
-    authorization: HeaderValue,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum ClientError {
-    /// The room's own words.
-    #[error("{0}")]
-    Refused(String),
-    #[error("No room answers at {0}. Check that it is running (`room serve`), and the address.")]
-    Unreachable(Url),
-    #[error("The room's address must look like http://127.0.0.1:4600.")]
-    BadAddress,
-    #[error("The token has characters that no token has. Get one with `room token NAME --role ROLE`.")]
-    BadToken,
+/// Which of a conversation's messages to get.
+#[derive(Debug, Clone, Copy)]
+pub enum Stretch {
+    /// The last ones before this event.
+    Before(Seq),
+    /// The first ones after it.
+    After(Seq),
 }
 
 impl Client {
-    pub fn new(address: &str, token: &str) -> Result<Self, ClientError> {
-        let base = Url::parse(address.trim())
-            .ok()
-            .filter(|url| url.scheme() == "http")
-            .ok_or(ClientError::BadAddress)?;
-        let mut authorization =
-            HeaderValue::try_from(format!("Bearer {}", token.trim())).map_err(|_| ClientError::BadToken)?;
-        authorization.set_sensitive(true);
-        // A proxy from the environment would see the token.
-        let http = reqwest::Client::builder()
-            .no_proxy()
-            .timeout(TIMEOUT)
-            .build()
-            .map_err(|_| ClientError::BadAddress)?;
-        Ok(Self { http, base, authorization })
-    }
-
     pub async fn overview(&self) -> Result<Overview, ClientError> {
         self.call(self.request(Method::GET, "room")).await
     }
@@ -111,6 +80,50 @@ impl Client {
         Ok(self.call::<Events>(request.query(&[("conversation", conversation)])).await?.events)
     }
 
+    /// The last events of any kind before `before`, oldest first.
+    pub async fn latest(&self, before: Seq, limit: usize) -> Result<Vec<Event>, ClientError> {
+        let request = self.request(Method::GET, &format!("events?before={before}&limit={limit}"));
+        Ok(self.call::<Events>(request).await?.events)
+    }
+
+    /// What a chat window shows, oldest first. The conversation has no more that way once a page is empty.
+    pub async fn chat(
+        &self,
+        conversation: &ConversationId,
+        topic: Option<TopicId>,
+        stretch: Stretch,
+        limit: usize,
+    ) -> Result<Vec<Event>, ClientError> {
+        let bound = match stretch {
+            Stretch::Before(seq) => format!("before={seq}"),
+            Stretch::After(seq) => format!("after={seq}"),
+        };
+        let route = format!("conversations/{conversation}/messages?{bound}&limit={limit}");
+        Ok(self.call::<Events>(self.request(Method::GET, &route).query(&[("topic", topic)])).await?.events)
+    }
+
+    pub async fn flow(&self, round: Seq) -> Result<Flow, ClientError> {
+        self.call(self.request(Method::GET, &format!("rounds/{round}"))).await
+    }
+
+    /// In Markdown.
+    pub async fn story(&self) -> Result<String, ClientError> {
+        Ok(self.call::<Story>(self.request(Method::GET, "story")).await?.markdown)
+    }
+
+    pub async fn invite(&self, request: &NewInvitation) -> Result<Invited, ClientError> {
+        self.call(self.request(Method::POST, "invitations").json(request)).await
+    }
+
+    /// Those that are open.
+    pub async fn invitations(&self) -> Result<Vec<Invitation>, ClientError> {
+        Ok(self.call::<Invitations>(self.request(Method::GET, "invitations")).await?.invitations)
+    }
+
+    pub async fn revoke_invitation(&self, id: u32) -> Result<Seq, ClientError> {
+        Ok(self.call::<Stored>(self.request(Method::DELETE, &format!("invitations/{id}"))).await?.seq)
+    }
+
     /// Newest first.
     pub async fn search(&self, words: &str, page: &Page) -> Result<Vec<Found>, ClientError> {
         Ok(self
@@ -128,11 +141,16 @@ impl Client {
         self.call(self.request(Method::GET, &format!("topics/{id}"))).await
     }
 
+    /// Those that ended last, and on the first page all that are open.
+    pub async fn job_page(&self, page: &Page) -> Result<Jobs, ClientError> {
+        self.call(self.request(Method::GET, "jobs").query(page)).await
+    }
+
     /// All of them, oldest first.
     pub async fn jobs(&self) -> Result<Vec<Job>, ClientError> {
         let (mut all, mut page) = (BTreeMap::new(), Page { limit: Some(JOBS_A_PAGE), ..Page::default() });
         loop {
-            let Jobs { jobs, earlier } = self.call(self.request(Method::GET, "jobs").query(&page)).await?;
+            let Jobs { jobs, earlier } = self.job_page(&page).await?;
             all.extend(jobs.into_iter().map(|job| (job.id, job)));
             page.before = earlier;
             if earlier.is_none() {
@@ -155,47 +173,6 @@ impl Client {
 
     pub async fn link(&self) -> Result<String, ClientError> {
         Ok(self.call::<Link>(self.request(Method::POST, "links")).await?.url)
-    }
-
-    /// Every event after `after`, then events and signals as they come, until the connection ends. Frames of
-    /// kinds that a newer room has added are passed over.
-    pub async fn subscribe(&self, after: Seq) -> Result<impl Stream<Item = Frame> + use<>, ClientError> {
-        let url = self.url(&format!("ws?after={after}")).as_str().replacen("http", "ws", 1);
-        let mut request = url.into_client_request().map_err(|_| ClientError::BadAddress)?;
-        request.headers_mut().insert(AUTHORIZATION, self.authorization.clone());
-        let (socket, _) = tokio_tungstenite::connect_async(request).await.map_err(|error| match error {
-            tungstenite::Error::Http(answer) => self.refusal(answer.body().as_deref().unwrap_or_default()),
-            _ => self.unreachable(),
-        })?;
-        Ok(socket.take_while(|message| std::future::ready(message.is_ok())).filter_map(async |message| {
-            match message {
-                Ok(Message::Text(json)) => serde_json::from_str(&json).ok(),
-                _ => None,
-            }
-        }))
-    }
-
-    fn url(&self, route: &str) -> Url {
-        self.base.join(&format!("/api/v1/{route}")).expect("an http URL can be a base")
-    }
-
-    fn request(&self, method: Method, route: &str) -> RequestBuilder {
-        self.http.request(method, self.url(route)).header(AUTHORIZATION, self.authorization.clone())
-    }
-
-    async fn call<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T, ClientError> {
-        let answer = request.send().await.map_err(|_| self.unreachable())?;
-        let body = answer.bytes().await.map_err(|_| self.unreachable())?;
-        serde_json::from_slice(&body).map_err(|_| self.refusal(&body))
-    }
-
-    fn refusal(&self, body: &[u8]) -> ClientError {
-        serde_json::from_slice(body)
-            .map_or_else(|_| self.unreachable(), |api::Error { error }| ClientError::Refused(error))
-    }
-
-    fn unreachable(&self) -> ClientError {
-        ClientError::Unreachable(self.base.clone())
     }
 }
 
