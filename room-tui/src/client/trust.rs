@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use room_core::api::pin_of;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
-use rustls::crypto::{WebPkiSupportedAlgorithms, ring, verify_tls12_signature, verify_tls13_signature};
+use rustls::crypto::{WebPkiSupportedAlgorithms, aws_lc_rs, verify_tls12_signature, verify_tls13_signature};
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, Error, SignatureScheme};
 
@@ -13,7 +13,7 @@ pub(crate) type Pin = Arc<OnceLock<String>>;
 
 /// With no pin, the system's authorities decide.
 pub(crate) fn config(pin: Option<Pin>) -> Result<ClientConfig, Error> {
-    let provider = Arc::new(ring::default_provider());
+    let provider = Arc::new(aws_lc_rs::default_provider());
     let verifier: Arc<dyn ServerCertVerifier> = match pin {
         Some(pin) => Arc::new(Pinned { pin, algorithms: provider.signature_verification_algorithms }),
         None => Arc::new(rustls_platform_verifier::Verifier::new(provider.clone())?),
