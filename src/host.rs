@@ -41,7 +41,7 @@ pub(crate) async fn host(
     };
     let url = server.site().local_url();
     let _announced = folder.announce(&url, &token)?;
-    let link = server.site().link(&room.owner()).await?;
+    let link = server.site().link(&room.owner()).await?.local;
     let greeting = match json {
         true => format!("{}\n", serde_json::json!({ "url": url, "link": link })),
         false => banner(&room, &folder, &link, address, bot.is_some()),

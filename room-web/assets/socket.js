@@ -20,7 +20,7 @@ export function connect(failures = 0) {
   const query = new URLSearchParams(location.search);
   query.set("seq", String(resumePoint()));
   query.set("cards", String(openCards()));
-  const socket = new WebSocket(`ws://${location.host}${page.path}/live?${query}`);
+  const socket = new WebSocket(`${location.origin.replace("http", "ws")}${page.path}/live?${query}`);
   signal.onabort = () => socket.close();
   socket.onopen = () => {
     failures = 0;

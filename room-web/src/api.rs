@@ -183,8 +183,8 @@ async fn new_token(Visitor(seat): Visitor, body: Body) -> Answer<Token> {
     Ok(Json(Token { token: seat.issue(CredentialKind::Token, name.parse()?, role).await? }))
 }
 
-async fn new_link(Visitor(seat): Visitor, State(app): State<App>) -> Answer<Link> {
-    Ok(Json(Link { url: app.site.link(&seat).await? }))
+async fn new_link(Visitor(seat): Visitor, State(app): State<App>) -> Answer<room_core::api::SignInLink> {
+    Ok(Json(app.site.link(&seat).await?))
 }
 
 pub(crate) async fn new_telegram_link(Visitor(seat): Visitor) -> Answer<Link> {

@@ -200,7 +200,7 @@ async fn run(command: Command, output: Output) -> Result<ExitCode> {
 
 async fn open(qr: bool, telegram: bool, output: Output) -> Result<()> {
     let client = connect()?;
-    let url = if telegram { client.telegram_link().await? } else { client.link().await? };
+    let url = if telegram { client.telegram_link().await? } else { client.link().await?.url };
     let mut text = harmless(&url);
     if qr {
         // Black on white whatever the terminal's colours, since not every camera reads an inverted code.

@@ -103,7 +103,7 @@ async fn foreign_hosts_foreign_origins_and_missing_credentials_are_refused() {
 #[tokio::test]
 async fn a_link_sets_a_cookie_once_and_signing_out_ends_it() {
     let room = Inside::empty().await;
-    let link = room.client().link().await.unwrap().replace(&room.url, "");
+    let link = room.client().link().await.unwrap().url.replace(&room.url, "");
     assert_eq!(answer(request(&room, Method::HEAD, &link)).await.0, 200);
     let response = request(&room, Method::GET, &link).send().await.unwrap();
     let (cookie, attributes) = response.headers()["set-cookie"].to_str().unwrap().split_once(';').unwrap();

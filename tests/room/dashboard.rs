@@ -204,7 +204,7 @@ async fn guesses_at_the_password_are_limited_and_links_still_work() {
     assert!(!page(&room, "", "/").await.contains("<form"));
 
     let server = Server::bind((Ipv4Addr::LOCALHOST, 0)).await.unwrap().with_password(Some("sesame".into()));
-    let (url, link) = (server.site().local_url(), server.site().link(&room.room.owner()).await.unwrap());
+    let (url, link) = (server.site().local_url(), server.site().link(&room.room.owner()).await.unwrap().url);
     tokio::spawn(server.serve(room.room.clone()));
     assert_eq!(outcome(&guess(&url, "sesame").send().await.unwrap()), (303, true));
 

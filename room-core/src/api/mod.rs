@@ -184,6 +184,15 @@ pub struct Link {
     pub url: String,
 }
 
+/// One link at two addresses: using either spends it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct SignInLink {
+    /// For any device that can reach the room.
+    pub url: String,
+    /// For a browser on the room's machine, where it raises no warning about a certificate.
+    pub local: String,
+}
+
 /// The body of every answer that is not 2xx.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Error {

@@ -171,8 +171,8 @@ impl Client {
         Ok(self.call::<Token>(self.request(Method::POST, "tokens").json(request)).await?.token)
     }
 
-    pub async fn link(&self) -> Result<String, ClientError> {
-        Ok(self.call::<Link>(self.request(Method::POST, "links")).await?.url)
+    pub async fn link(&self) -> Result<room_core::api::SignInLink, ClientError> {
+        self.call(self.request(Method::POST, "links")).await
     }
 }
 
