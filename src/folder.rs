@@ -137,6 +137,6 @@ fn read(path: &Path) -> Result<Option<String>, Error> {
     }
 }
 
-fn problem(path: &Path, problem: impl ToString) -> Error {
+pub fn problem(path: &Path, problem: impl ToString) -> Error {
     Error::File { path: path.into(), problem: problem.to_string() }
 }

@@ -1,123 +1,108 @@
-//! Runs a room with its dashboard until the program is told to stop.
+//! Runs a room with its server, its bot and its tunnel, inside this process.
 
-use std::convert::Infallible;
-use std::io::Write;
-use std::net::SocketAddr;
+use std::fs::File;
 
 use room_core::access::CredentialKind;
 use room_core::port::Failure;
-use room_core::settings::Strangers;
-use room_core::{ParticipantId, Role, Settings};
+use room_core::{ParticipantId, Settings};
 use room_runtime::RoomHandle;
-use room_tui::harmless;
-use room_web::Server;
+use room_telegram::Bot;
+use room_web::{Server, Site};
+use tokio::sync::mpsc;
 
-use crate::folder::Folder;
+use crate::reach::{Beacon, Exposure, Tunnel};
 use crate::{Builder, Error};
 
-/// `ready` runs once the room is up. With `json`, one line of it replaces the banner.
-pub(crate) async fn host(
-    builder: Builder,
-    address: SocketAddr,
-    json: bool,
-    ready: impl AsyncFnOnce(&RoomHandle) -> Result<(), Error>,
-) -> Result<(), Error> {
+/// Sentences for the host. They may quote other programs, so they are made harmless where they are shown.
+pub(crate) type News = mpsc::UnboundedSender<String>;
+
+/// A room that has started.
+pub(crate) struct Hosted {
+    pub room: RoomHandle,
+    pub site: Site,
+    /// The host's, for a client of `site.local_url()`.
+    pub token: String,
+    pub has_bot: bool,
+    pub news: mpsc::UnboundedReceiver<String>,
+}
+
+/// Connections wait until this runs.
+pub(crate) struct Serving {
+    room: RoomHandle,
+    server: Server,
+    bot: Option<Bot>,
+    tunnel: Option<Tunnel>,
+    news: News,
+    _announced: File,
+}
+
+/// Prints nothing, and takes no signals. It may be slow: a model may be downloaded, and a tunnel is waited for.
+pub(crate) async fn start(builder: Builder, exposure: &Exposure) -> Result<(Hosted, Serving), Error> {
     let folder = builder.folder.clone();
     // The store's lock is what keeps a second room out. This comes first so that it hears why, rather than
     // that its port is busy.
     if let Some(url) = folder.url() {
         return Err(Error::Running(url));
     }
-    let bot = builder.bot()?;
-    // While Ctrl-C still ends the program at once.
+    let (bot, password) = (builder.bot()?, builder.variable("ROOM_OWNER_PASSWORD")?);
+    // Before the port is taken, where connections would wait for it.
     builder.warm_up()?;
-    let stop = room_sandbox::stop_signal()?;
-    let server = Server::bind(address).await?.with_password(builder.variable("ROOM_OWNER_PASSWORD")?);
+    let (server, tunnel) = exposure.open(&builder).await?;
+    let (site, server) = (server.site(), server.with_password(password));
     let room = builder.start().await?;
 
     let token = match folder.token().filter(|token| room.authenticate(token).is_ok()) {
         Some(token) => token,
         None => room.owner().issue(CredentialKind::Host, ParticipantId::owner(), None).await?,
     };
-    let url = server.site().local_url();
-    let _announced = folder.announce(&url, &token)?;
-    let link = server.site().link(&room.owner()).await?.local;
-    let greeting = match json {
-        true => format!("{}\n", serde_json::json!({ "url": url, "link": link })),
-        false => banner(&room, &folder, &link, address, bot.is_some()),
-    };
-    // Closed output is no reason to stop serving.
-    let _ = std::io::stdout().write_all(greeting.as_bytes());
-    ready(&room).await?;
-
-    let until_stopped = async {
-        match bot {
-            Some(bot) => bot.run(&room, stop).await,
-            None => stop.await,
-        }
-    };
-    let served = tokio::select! {
-        served = server.serve(room.clone()) => served,
-        () = until_stopped => Ok(()),
-        never = tell_of_logins(&room) => match never {},
-        () = room.closed() => return Err(room_runtime::Error::Closed.into()),
-    };
-    room.close().await;
-    Ok(served?)
+    let _announced = folder.announce(&site.local_url(), &token)?;
+    let (news, heard) = mpsc::unbounded_channel();
+    let hosted = Hosted { room: room.clone(), site, token, has_bot: bot.is_some(), news: heard };
+    Ok((hosted, Serving { room, server, bot, tunnel, news, _announced }))
 }
 
-/// Finding out means starting each CLI, which the banner does not wait for.
-async fn tell_of_logins(room: &RoomHandle) -> Infallible {
+impl Serving {
+    /// Serves until `stop` ends, and then closes the room.
+    pub async fn until(self, stop: impl Future<Output = ()>) -> Result<(), Error> {
+        let Self { room, server, bot, tunnel, news, _announced } = self;
+        let (site, mut beacon) = (server.site(), Beacon::default());
+        let until_stopped = async {
+            match bot {
+                Some(bot) => bot.run(&room, stop).await,
+                None => stop.await,
+            }
+        };
+        let watch_tunnel = async { news.send(tunnel?.ended().await).ok() };
+        let alongside = async {
+            tokio::join!(
+                tell_of_logins(&room, &news),
+                watch_tunnel,
+                beacon.follow(&site, futures_util::stream::empty(), &news)
+            );
+            std::future::pending().await
+        };
+        let served = tokio::select! {
+            served = server.serve(room.clone()) => served.map_err(Error::from),
+            () = until_stopped => Ok(()),
+            () = room.closed() => Err(room_runtime::Error::Closed.into()),
+            never = alongside => never,
+        };
+        tokio::join!(beacon.withdraw(), room.close());
+        served
+    }
+}
+
+/// Finding out means starting each CLI, which the start does not wait for.
+async fn tell_of_logins(room: &RoomHandle, news: &News) {
     for id in room.read(|room| room.settings().clone()).agents.keys() {
         if let Some(engine) = room.engine(id)
             && let Err(failure @ Failure::LoggedOut { .. }) = engine.check().await
         {
-            let _ = writeln!(std::io::stderr(), "@{id} cannot run yet: {failure}");
+            let _ = news.send(format!("@{id} cannot run yet: {failure}"));
         }
     }
-    std::future::pending().await
 }
 
 pub(crate) fn uses_jobs(Settings { build, .. }: &Settings) -> bool {
     build.private || build.setup.is_some() || build.check.is_some()
-}
-
-fn banner(room: &RoomHandle, folder: &Folder, link: &str, address: SocketAddr, has_bot: bool) -> String {
-    let settings = room.read(|room| room.settings().clone());
-    let mut text = format!("{} is running. Sign in:\n\n  {link}\n\n", harmless(&settings.name));
-    let width = settings.agents.keys().map(|id| id.chars().count()).max().unwrap_or(0);
-    for (id, agent) in &settings.agents {
-        let state = match room.missing(id) {
-            Some(failure) => format!("cannot run: {failure}"),
-            None if settings.route(Role::Owner) == Some(id) => format!("{} (answers by default)", agent.role),
-            None => agent.role.clone(),
-        };
-        text += &format!("  @{:width$}  {}\n", &**id, harmless(&state));
-    }
-    if uses_jobs(&settings) {
-        text += &match room_git::working_tree(folder.path()) {
-            Some(_) => format!(
-                "\nTo start a coding job, run `room build \"PROMPT\"`, or write /build PROMPT in a conversation.\n\
-                 Its work lands on the branch {}.\n",
-                harmless(&settings.build.branch)
-            ),
-            None => "\nCoding jobs cannot run: this folder is not in a git repository. Run `git init` and make a first\n\
-                     commit, or start the room in a clone.\n"
-                .into(),
-        };
-    }
-    if has_bot {
-        text += "\nThe Telegram bot is starting. `room open --telegram` links your account to it.\n";
-    } else if settings.telegram.strangers == Strangers::Customer && settings.route(Role::Customer).is_some() {
-        text += "\nTelegram is off. For customers to write, put a token from @BotFather in `.env` as ROOM_TELEGRAM_TOKEN.\n";
-    }
-    if let Some(outer) = folder.path().parent().and_then(Folder::around) {
-        let outer = harmless(&outer.path().to_string_lossy());
-        text += &format!("\nThis is a room of its own, apart from the one in {outer}.\n");
-    }
-    if !address.ip().is_loopback() {
-        text +=
-            "\nOther machines can connect, and the traffic is not encrypted. Use a network that you trust.\n";
-    }
-    text + "\nThe link works once, for an hour; `room open` makes another. Ctrl-C stops the room.\n"
 }

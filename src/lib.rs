@@ -27,6 +27,7 @@ pub mod demo;
 mod folder;
 mod host;
 mod model;
+mod reach;
 mod workshop;
 
 pub use builder::Builder;
@@ -49,6 +50,8 @@ pub enum Error {
     Variable(&'static str, &'static str),
     #[error("This room is already running, at {0}. Sign in with `room open`, or stop it first.")]
     Running(String),
+    #[error("{0}")]
+    Tunnel(String),
     #[error(transparent)]
     Store(#[from] room_store::OpenError),
     #[error(transparent)]

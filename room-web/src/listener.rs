@@ -135,3 +135,24 @@ impl Lobby {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_full_lobby_drops_the_oldest_of_the_peer_with_most_places() {
+        let mut lobby = Lobby::default();
+        let mut enter = |peer: u8, has_asked: bool| {
+            let task = tokio::spawn(std::future::pending::<()>());
+            let (peer, has_asked) = (IpAddr::from([10, 0, 0, peer]), Arc::new(has_asked.into()));
+            lobby.enter(Opening { peer, has_asked, task: task.abort_handle() });
+            task
+        };
+        let (patient, served, oldest) = (enter(1, false), enter(2, true), enter(2, false));
+        let crowd: Vec<_> = (1..MAX_OPENING).map(|_| enter(2, false)).collect();
+        tokio::task::yield_now().await;
+        assert!(oldest.is_finished());
+        assert!(crowd.iter().chain([&patient, &served]).all(|task| !task.is_finished()));
+    }
+}

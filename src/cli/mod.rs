@@ -7,13 +7,13 @@ mod find;
 mod init;
 mod jobs;
 mod round;
+pub(crate) mod serve;
 mod survey;
 mod talk;
 mod usage;
 mod watch;
 
 use std::io::{self, ErrorKind, IsTerminal, Write};
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -28,11 +28,9 @@ use room_tui::harmless;
 use serde::Serialize;
 use tracing_subscriber::filter::LevelFilter;
 
-use crate::host::host;
-use crate::{Builder, demo};
+use crate::demo;
 use connect::connect;
-
-const DEFAULT_PORT: u16 = 4600;
+use serve::Serve;
 
 /// People and AI agents in one conversation. With no command, runs the room of this folder.
 #[derive(Parser)]
@@ -111,39 +109,24 @@ enum Command {
 }
 
 /// Run the room of this folder, and print a sign-in link
-#[derive(Parser, Default, PartialEq)]
+#[derive(Parser)]
 #[command(name = "room-web", version)]
-struct Serve {
-    /// [default: 4600; 0 takes any free one]
-    #[arg(long)]
-    port: Option<u16>,
-    /// The address to listen on, such as 0.0.0.0 for other machines too [default: 127.0.0.1]
-    #[arg(long, value_name = "ADDR", value_parser = parse_address)]
-    listen: Option<(IpAddr, Option<u16>)>,
-    /// personal, support, team, or a file of your own
-    #[arg(long, value_name = "NAME_OR_FILE")]
-    profile: Option<String>,
-}
-
-fn parse_address(text: &str) -> Result<(IpAddr, Option<u16>), &'static str> {
-    let text = text.replacen("localhost", "127.0.0.1", 1);
-    let with_port = text.parse().map(|address: SocketAddr| (address.ip(), Some(address.port())));
-    with_port
-        .or_else(|_| text.parse().map(|ip| (ip, None)))
-        .map_err(|_| "write an IP address, such as 0.0.0.0")
+struct RoomWeb {
+    #[command(flatten)]
+    serve: Serve,
 }
 
 pub fn room() -> ExitCode {
     let Cli { command, serve, json } = Cli::parse();
     if command.is_some() && serve != Serve::default() {
-        let problem = "--port, --listen and --profile go after the command that takes them\n";
+        let problem = "Options such as --port and --profile go after the command that takes them\n";
         clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, problem).exit();
     }
     finish(command.unwrap_or(Command::Serve(serve)), Output { json })
 }
 
 pub fn room_web() -> ExitCode {
-    finish(Command::Serve(Serve::parse()), Output { json: false })
+    finish(Command::Serve(RoomWeb::parse().serve), Output { json: false })
 }
 
 fn finish(command: Command, output: Output) -> ExitCode {
@@ -168,11 +151,7 @@ fn finish(command: Command, output: Output) -> ExitCode {
 
 async fn run(command: Command, output: Output) -> Result<ExitCode> {
     match command {
-        Command::Serve(Serve { port, listen, profile }) => {
-            let (ip, its_port) = listen.unwrap_or((Ipv4Addr::LOCALHOST.into(), None));
-            let address = SocketAddr::new(ip, port.or(its_port).unwrap_or(DEFAULT_PORT));
-            host(Builder::load(".", profile.as_deref())?, address, output.json, async |_| Ok(())).await?;
-        }
+        Command::Serve(serve) => serve.run(output.json).await?,
         Command::Open { qr, telegram } => open(qr, telegram, output).await?,
         Command::Init(init) => init.run(output).await?,
         Command::Demo { port } => demo::run(port).await?,
@@ -200,19 +179,27 @@ async fn run(command: Command, output: Output) -> Result<ExitCode> {
 
 async fn open(qr: bool, telegram: bool, output: Output) -> Result<()> {
     let client = connect()?;
-    let url = if telegram { client.telegram_link().await? } else { client.link().await?.url };
+    let (url, local) = match telegram {
+        true => (client.telegram_link().await?, None),
+        false => client.link().await.map(|link| (link.url, Some(link.local)))?,
+    };
     let mut text = harmless(&url);
     if qr {
         // Black on white whatever the terminal's colours, since not every camera reads an inverted code.
         let code = QrCode::new(&url)?.render::<Dense1x2>().build();
         text = code.lines().map(|line| format!("\x1b[30;107m{line}\x1b[0m\n")).chain([text]).collect();
-        if url.starts_with("http://127.") {
+        if url.starts_with("http://") {
             eprintln!(
                 "This room listens on this machine only. For a phone, start it with `--listen 0.0.0.0`."
             );
         }
     }
-    Ok(output.line(&Link { url }, text)?)
+    output.line(&Link { url: url.clone() }, text)?;
+    if let Some(local) = local.filter(|local| *local != url && local.starts_with(&client.address().origin()))
+    {
+        eprintln!("That is for other devices. On this machine, open {} instead.", harmless(&local));
+    }
+    Ok(())
 }
 
 fn is_styled() -> bool {

@@ -4,7 +4,7 @@ mod desk;
 mod jobs;
 mod team;
 
-use std::net::Ipv4Addr;
+use std::net::{Ipv4Addr, SocketAddr};
 use std::time::Duration;
 
 use room_agents::Scripted;
@@ -12,7 +12,7 @@ use room_core::port::Prompt;
 use room_core::settings::Agent;
 use room_core::{Role, Settings};
 
-use crate::host::host;
+use crate::cli::serve::serve;
 use crate::{Builder, Error};
 
 pub const PORT: u16 = 4601;
@@ -42,7 +42,7 @@ pub async fn run(port: u16) -> Result<(), Error> {
         let engine = Scripted::new(move |prompt| Ok(script(prompt).into())).coding(jobs::code).paced(PACE);
         builder = builder.agent(id.parse().expect("a valid name"), agent, engine);
     }
-    host(builder, (Ipv4Addr::LOCALHOST, port).into(), false, async |room| {
+    serve(builder, SocketAddr::from((Ipv4Addr::LOCALHOST, port)).into(), false, async |room| {
         println!("To use the terminal too: cd {} && room send --wait hello", folder.path().display());
         team::talk(room).await?;
         if has_jobs {

@@ -30,7 +30,11 @@ impl Project {
 
     /// Starts `room serve` on a free port. Dropping the result kills it.
     pub async fn serve(&self) -> Serving {
-        let mut child = self.room(&["serve", "--port", "0"]).stdout(Stdio::piped()).spawn().unwrap();
+        self.serve_by(&mut self.room(&["serve", "--port", "0"])).await
+    }
+
+    pub async fn serve_by(&self, command: &mut Command) -> Serving {
+        let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
         let mut stdout = BufReader::new(child.stdout.take().unwrap());
         let mut banner = String::new();
         while !banner.contains("Ctrl-C") {

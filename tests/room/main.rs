@@ -9,6 +9,7 @@ mod desk;
 mod inside;
 mod job_cli;
 mod jobs;
+mod reach;
 mod real_clis;
 mod recovery;
 mod shop;
