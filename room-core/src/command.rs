@@ -1,6 +1,7 @@
 //! What can be asked of a room.
 
 use crate::access::{CredentialKind, Digest};
+use crate::api::NewInvitation;
 use crate::approval::{ApprovalId, Choice};
 use crate::bot::News;
 use crate::budget::Usage;
@@ -39,6 +40,31 @@ pub enum Command {
     },
     SignOut {
         session: Digest,
+    },
+    /// `digest` is of the link's secret. A `code` that is in use is refused as [`crate::Refusal::NameTaken`].
+    Invite {
+        by: ParticipantId,
+        terms: NewInvitation,
+        digest: Digest,
+        code: String,
+    },
+    RevokeInvitation {
+        by: ParticipantId,
+        id: u32,
+    },
+    /// Someone new comes in by an invitation's link, and gets a token or a session.
+    Enter {
+        secret: Digest,
+        name: String,
+        kind: CredentialKind,
+        token: Digest,
+    },
+    /// Someone new has an invitation's code, and is looking at these check words.
+    Knock {
+        code: String,
+        name: String,
+        words: String,
+        token: Digest,
     },
 
     Bot(News),

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use crate::access::{Audience, Credential, Digest};
+use crate::access::{Audience, Credential, Digest, Invitation};
 use crate::approval::{ApprovalId, ApprovalKind, Proposal, Ruling, Subject};
 use crate::bot::{Account, Chat, View};
 use crate::budget::{Charge, Tally};
@@ -230,6 +230,11 @@ pub enum Fact {
     },
     CredentialsRevoked {
         person: ParticipantId,
+    },
+    /// It is new, or has admitted someone.
+    Invited(Invitation),
+    InvitationRevoked {
+        id: u32,
     },
 
     /// `is_listed` means that the environment names the account.

@@ -10,6 +10,10 @@ use crate::{InvalidName, MAX_MESSAGE_BYTES, Need, ParticipantId, Phrase, Role, p
 pub enum Refusal {
     SignedOut,
     LinkSpent,
+    /// No open invitation has that link or code.
+    Uninvited,
+    /// A newcomer may not have the name that they ask for.
+    OtherName(Phrase),
     /// `action` ends the sentence "Your role may not …".
     Forbidden {
         role: Role,
@@ -59,6 +63,7 @@ impl Refusal {
         match self.clone() {
             Self::SignedOut => phrase!("signed-out"),
             Self::LinkSpent => phrase!("link-spent"),
+            Self::Uninvited => phrase!("uninvited"),
             Self::Forbidden { role, action } => phrase!("forbidden", role = role, action = action),
             Self::UnknownConversation { name, hint } => {
                 phrase!("unknown-conversation", name = name).and(hint)
@@ -80,7 +85,7 @@ impl Refusal {
             Self::OtherRole { person, role } => phrase!("other-role", person = &person, role = role),
             Self::OwnerStays => phrase!("owner-stays"),
             Self::InvalidName => InvalidName.phrase(),
-            Self::Usage(phrase) => phrase,
+            Self::Usage(phrase) | Self::OtherName(phrase) => phrase,
             Self::Unread(need) => format!("The room needs {need:?}. See `room_core::Need`.").into(),
         }
     }

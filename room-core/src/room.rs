@@ -5,7 +5,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::access::{Credentials, Roster};
+use crate::access::{Credentials, Invitations, Roster};
 use crate::approval::Approvals;
 use crate::attachment::Quotas;
 use crate::bot::{Bot, Origin};
@@ -28,6 +28,7 @@ pub struct State {
     pub(crate) seq: Seq,
     pub(crate) roster: Roster,
     pub(crate) credentials: Credentials,
+    pub(crate) invitations: Invitations,
     pub(crate) turns: Turns,
     pub(crate) topics: Topics,
     pub(crate) ledger: Ledger,
@@ -123,6 +124,7 @@ impl Room {
         state.seq = event.seq;
         state.roster.apply(event);
         state.credentials.apply(event);
+        state.invitations.apply(event);
         state.turns.apply(event);
         state.topics.apply(event);
         state.ledger.apply(event);
@@ -162,6 +164,10 @@ impl<'a> Decision<'a> {
             }
             Command::SignIn { link, session } => self.sign_in(link, session)?,
             Command::SignOut { session } => self.sign_out(session)?,
+            Command::Invite { by, terms, digest, code } => self.invite(by, terms, digest, code)?,
+            Command::RevokeInvitation { by, id } => self.revoke_invitation(&by, id)?,
+            Command::Enter { secret, name, kind, token } => self.enter(&secret, &name, kind, token)?,
+            Command::Knock { code, name, words, token } => self.knock(&code, &name, &words, token)?,
             Command::Bot(news) => self.hear(news)?,
             Command::Dispatch { delivery } => self.dispatch(delivery)?,
             Command::Report { delivery, report } => self.report(delivery, report),

@@ -28,6 +28,7 @@ link-spent = This sign-in link has been used or has expired. Get a fresh one wit
 forbidden = Your role ({ $role }) may not { $action }. Ask the owner.
 to-use = use `/{ $command }`
 to-give-tokens = give out tokens
+to-invite = invite people
 to-see-usage = see the room's usage
 to-see-desk = see the desk
 to-decide = decide approval { $id }
@@ -211,6 +212,18 @@ done = Done.
 button-approve = Approve
 button-send = Approve and send
 button-reject = Reject
+
+## Invitations
+
+uninvited = That invitation is unknown, has expired or was revoked. Check it, or ask the host for a new one.
+invitation-roles = An invitation is for a guest, a member or an approver. Once they are in, `/role NAME owner` gives more.
+invitation-lasts = An invitation lasts from 1 minute to { $days } days.
+unknown-invitation = Invitation { $id } is not open. `room invite --list` shows those that are.
+their-invitation-revoked = Invitation { $id }, which let them in, is revoked.
+name-in-plain-letters = A name starts with a letter, and has up to 40 of a to z, digits and dashes. Choose another.
+name-is-someones = The name `{ $name }` is taken. Choose another, or if it is yours, ask the host for `room open --for { $name }`.
+knock = `{ $name }` asks to join, with the role { $role }. Admit them only if their screen shows `{ $words }`.
+too-many-knocks = Too many people are knocking. Try again in a few minutes, or ask the host for the link.
 
 ## Guests
 

@@ -28,6 +28,7 @@ link-spent = Este enlace de acceso ya se usó o caducó. Genera otro con `room o
 forbidden = Tu rol ({ $role }) no permite { $action }. Pídeselo al dueño.
 to-use = usar `/{ $command }`
 to-give-tokens = emitir tokens
+to-invite = invitar a personas
 to-see-usage = ver el consumo de la sala
 to-see-desk = ver la atención al cliente
 to-decide = decidir la aprobación { $id }
@@ -211,6 +212,18 @@ done = Hecho.
 button-approve = Aprobar
 button-send = Aprobar y enviar
 button-reject = Rechazar
+
+## Invitations
+
+uninvited = Esa invitación es desconocida, caducó o fue revocada. Revísala, o pide una nueva a quien aloja la sala.
+invitation-roles = Una invitación es para un invitado, un miembro o un aprobador. Una vez dentro, `/rol NOMBRE dueño` da más.
+invitation-lasts = Una invitación dura de 1 minuto a { $days } días.
+unknown-invitation = La invitación { $id } no está abierta. `room invite --list` muestra las que lo están.
+their-invitation-revoked = La invitación { $id }, con la que entró, queda revocada.
+name-in-plain-letters = Un nombre empieza con una letra y tiene hasta 40 caracteres: de la a a la z, dígitos y guiones. Elige otro.
+name-is-someones = El nombre `{ $name }` ya está ocupado. Elige otro o, si es tuyo, pide a quien aloja la sala `room open --for { $name }`.
+knock = `{ $name }` pide entrar, con el rol { $role }. Admite solo si su pantalla muestra `{ $words }`.
+too-many-knocks = Hay demasiada gente llamando a la puerta. Inténtalo en unos minutos, o pide el enlace a quien aloja la sala.
 
 ## Guests
 

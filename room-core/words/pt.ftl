@@ -28,6 +28,7 @@ link-spent = Este link de acesso já foi usado ou expirou. Gere outro com `room 
 forbidden = Seu papel ({ $role }) não permite { $action }. Peça ao dono.
 to-use = usar `/{ $command }`
 to-give-tokens = emitir tokens
+to-invite = convidar pessoas
 to-see-usage = ver o consumo da sala
 to-see-desk = ver o atendimento
 to-decide = decidir a aprovação { $id }
@@ -211,6 +212,18 @@ done = Feito.
 button-approve = Aprovar
 button-send = Aprovar e enviar
 button-reject = Recusar
+
+## Invitations
+
+uninvited = Esse convite é desconhecido, expirou ou foi revogado. Confira-o, ou peça um novo a quem hospeda a sala.
+invitation-roles = Um convite é para um convidado, um membro ou um aprovador. Depois da entrada, `/papel NOME dono` dá mais.
+invitation-lasts = Um convite dura de 1 minuto a { $days } dias.
+unknown-invitation = O convite { $id } não está aberto. `room invite --list` mostra os que estão.
+their-invitation-revoked = O convite { $id }, pelo qual essa pessoa entrou, foi revogado.
+name-in-plain-letters = Um nome começa com uma letra e tem até 40 caracteres: de a a z, dígitos e hifens. Escolha outro.
+name-is-someones = O nome `{ $name }` já tem dono. Escolha outro ou, se for seu, peça a quem hospeda a sala `room open --for { $name }`.
+knock = `{ $name }` pede para entrar, com o papel { $role }. Só admita se a tela dessa pessoa mostrar `{ $words }`.
+too-many-knocks = Há muita gente batendo à porta. Tente em alguns minutos, ou peça o link a quem hospeda a sala.
 
 ## Guests
 

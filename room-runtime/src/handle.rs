@@ -58,14 +58,6 @@ impl RoomHandle {
         Ok(Seat { room: self.clone(), person, credential: Some(digest) })
     }
 
-    /// Uses up a sign-in link's code, and gives a session's secret.
-    pub async fn sign_in(&self, code: &str) -> Result<String, Error> {
-        let secret = new_secret();
-        let command = Command::SignIn { link: Digest::of(code), session: Digest::of(&secret) };
-        Request::from(command).ask(&self.mailbox).await?;
-        Ok(secret)
-    }
-
     /// Looks at the committed state. Commits wait meanwhile, so keep it short.
     pub fn read<T>(&self, look: impl FnOnce(&Room) -> T) -> T {
         self.hub.read(look)
@@ -97,8 +89,16 @@ impl RoomHandle {
 }
 
 /// 192 random bits.
-pub(crate) fn new_secret() -> String {
-    let mut bytes = [0; 24];
+pub fn new_secret() -> String {
+    format!("room_{}", random_text::<24>())
+}
+
+pub(crate) fn random_text<const BYTES: usize>() -> String {
+    BASE64_URL_SAFE_NO_PAD.encode(random::<BYTES>())
+}
+
+pub(crate) fn random<const BYTES: usize>() -> [u8; BYTES] {
+    let mut bytes = [0; BYTES];
     getrandom::fill(&mut bytes).expect("the system gives random numbers");
-    format!("room_{}", BASE64_URL_SAFE_NO_PAD.encode(bytes))
+    bytes
 }

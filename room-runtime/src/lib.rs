@@ -7,6 +7,7 @@ mod actor;
 mod chore;
 mod courier;
 mod desk;
+mod door;
 mod handle;
 mod history;
 mod hub;
@@ -27,7 +28,7 @@ use room_core::topic::NewClusterer;
 use room_core::{ParticipantId, Refusal, Settings};
 
 pub use courier::{Courier, Names};
-pub use handle::RoomHandle;
+pub use handle::{RoomHandle, new_secret};
 pub use presence::Attendance;
 pub use seat::{MAX_KEY_BYTES, Seat};
 pub use update::{Format, Streamed, Update, Updates};

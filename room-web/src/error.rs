@@ -33,7 +33,8 @@ impl IntoResponse for Problem {
 impl From<Refusal> for Problem {
     fn from(refusal: Refusal) -> Self {
         let status = match refusal {
-            Refusal::SignedOut | Refusal::LinkSpent => StatusCode::UNAUTHORIZED,
+            Refusal::SignedOut | Refusal::LinkSpent | Refusal::Uninvited => StatusCode::UNAUTHORIZED,
+            Refusal::OtherName(_) => StatusCode::UNPROCESSABLE_ENTITY,
             Refusal::Forbidden { .. } | Refusal::OwnerStays => StatusCode::FORBIDDEN,
             Refusal::UnknownConversation { .. }
             | Refusal::UnknownParticipant { .. }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
 use super::Audience;
+use crate::api::Recognition;
 use crate::room::Decision;
 use crate::{Event, Fact, ParticipantId, Refusal, Role, Room, phrase};
 
@@ -108,6 +109,13 @@ impl Room {
         let credential = self.state.credentials.live(digest, now);
         credential.filter(|it| !it.kind.is_single_use()).map(|it| &it.person).ok_or(Refusal::SignedOut)
     }
+
+    /// Proves to someone who comes back that this is their room, if `questions` has one of its credentials'.
+    pub fn recognize(&self, identity: &str, questions: &[Digest], now: Timestamp) -> Option<Digest> {
+        let live = self.state.credentials.0.keys().filter(|digest| self.authenticate(digest, now).is_ok());
+        let mut known = live.map(|digest| Recognition::new(digest, identity));
+        known.find(|it| questions.contains(&it.question)).map(|it| it.answer)
+    }
 }
 
 impl Decision<'_> {
@@ -157,7 +165,7 @@ impl Decision<'_> {
         Ok(())
     }
 
-    fn grant(&mut self, person: ParticipantId, kind: CredentialKind, digest: Digest) {
+    pub(super) fn grant(&mut self, person: ParticipantId, kind: CredentialKind, digest: Digest) {
         let expires = kind.lifetime().map(|lifetime| self.now + lifetime);
         let credential = Credential { person, kind, expires };
         self.emit(Audience::internal(), Fact::CredentialIssued { digest, credential });

@@ -1,6 +1,8 @@
 //! How people and conversations come and go.
 
-use jiff::Timestamp;
+use std::num::NonZeroU16;
+
+use jiff::{SignedDuration, Timestamp};
 
 use super::Audience;
 use crate::room::Decision;
@@ -42,6 +44,10 @@ impl Decision<'_> {
         }
         self.open_private_conversations();
         Ok(())
+    }
+
+    pub(crate) fn days_from_now(&self, days: NonZeroU16) -> Timestamp {
+        self.now + SignedDuration::from_hours(24 * i64::from(days.get()))
     }
 
     /// One for each member who has none, if the settings want them.

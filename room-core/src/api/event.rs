@@ -281,6 +281,8 @@ impl Kind {
             | Fact::CredentialIssued { .. }
             | Fact::CredentialSpent { .. }
             | Fact::CredentialsRevoked { .. }
+            | Fact::Invited(_)
+            | Fact::InvitationRevoked { .. }
             | Fact::Unattended
             | Fact::Linked { .. }
             | Fact::Unlinked { .. }

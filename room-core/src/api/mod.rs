@@ -1,6 +1,7 @@
 //! What clients send and receive, as JSON.
 
 mod desk;
+mod entry;
 mod event;
 mod flow;
 mod invitation;
@@ -15,6 +16,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 pub use desk::{Approval, Approvals, Customer, Decision, Forgotten, Inbox, Records, Ticket, Waiting};
+pub use entry::{KnockState, NewEntry, NewKnock, Nonce, Recognition, Recognized, Return, check_words};
 pub use event::{ApprovalState, CONFIRMATION_LABEL, DeliveryState, Event, Kind, TurnState};
 pub use flow::{Flow, Step, StepKind};
 pub use invitation::{Invitation, Invitations, Invited, MDNS_SERVICE, NewInvitation, Reach, pin_of};

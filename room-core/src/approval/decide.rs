@@ -11,7 +11,9 @@ use crate::{
     ConversationId, Fact, MAX_MESSAGE_BYTES, NoticeKind, ParticipantId, Phrase, Place, Refusal, Seq, phrase,
 };
 
-/// How long anything but a draft waits.
+/// Someone is waiting at a terminal.
+const KNOCK_LASTS: SignedDuration = SignedDuration::from_mins(5);
+/// How long anything else but a draft waits.
 const WEEK: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 /// A proposal's text, and where it comes from.
@@ -30,6 +32,7 @@ impl Decision<'_> {
             ApprovalKind::Draft => {
                 SignedDuration::from_hours(self.room.settings.desk.draft_hours.get().into())
             }
+            ApprovalKind::Knock => KNOCK_LASTS,
             _ => WEEK,
         };
         let proposal = Proposal { id, subject, author: author.cloned(), expires: self.now + lifetime };
@@ -104,6 +107,7 @@ impl Decision<'_> {
                 Ok(self.send_draft(by, &approval, text, is_corrected, lesson))
             }
             Subject::Guest { .. } => self.accept(by, &approval, self.room.settings.limits.guest_days),
+            Subject::Knock(knock) => self.open_door(by, &approval, knock),
             Subject::Answer => {
                 self.rule(&approval, ruling);
                 self.owe(approval.place, Chore::Learn, Some(text));

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use decide::Wording;
 
+use crate::access::Knock;
 use crate::bot::Account;
 use crate::job::{Gate, JobId};
 use crate::port::Commit;
@@ -40,6 +41,8 @@ pub enum Subject {
     Draft { words: Vec<Seq>, count: u32, sources: Option<Seq>, is_edited: bool },
     /// Let this account in, under this name. The text says who asks, and what they would get.
     Guest { account: Account, name: ParticipantId, language: Option<Language> },
+    /// Let them in. The text has their name and the check words.
+    Knock(Knock),
     /// Add it to the answer base.
     Answer,
     /// Change this setting. The text is `KEY = VALUE`.
@@ -77,6 +80,7 @@ impl Subject {
         match self {
             Self::Draft { .. } => ApprovalKind::Draft,
             Self::Guest { .. } => ApprovalKind::Guest,
+            Self::Knock(_) => ApprovalKind::Knock,
             Self::Answer => ApprovalKind::Answer,
             Self::Setting { .. } => ApprovalKind::Setting,
             Self::Job { gate, .. } => gate.kind(),

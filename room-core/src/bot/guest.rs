@@ -17,8 +17,7 @@ const MAX_NAME_CHARS: usize = 20;
 pub(super) const COOLING: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 impl Room {
-    /// A name from the first word of theirs: in plain letters, so that it cannot pass for another, and one
-    /// that nobody has had, since a name comes with its history.
+    /// A free name from the first word of theirs.
     fn name_for(&self, sender: &Sender) -> ParticipantId {
         let first = sender.name.split_whitespace().next().unwrap_or_default();
         let plain = |word: &str| {
@@ -34,8 +33,10 @@ impl Room {
             self.pending().any(|it| matches!(&it.proposal.subject, Subject::Guest { name, .. } if name == id))
         };
         let names = std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}-{number}")));
-        let mut names = names.filter_map(|name| name.parse().ok());
-        names.find(|id| self.is_unused(id) && !is_asked_for(id)).expect("numbers do not run out")
+        names
+            .flat_map(|name| self.free_name(&name))
+            .find(|id| !is_asked_for(id))
+            .expect("numbers do not run out")
     }
 }
 
@@ -101,8 +102,7 @@ impl Decision<'_> {
         if !self.room.is_unused(name) || self.room.state.bot.accounts.contains_key(account) {
             return Err(phrase!("join-outdated", id = request.proposal.id).into());
         }
-        let until = days.map(|days| self.now + SignedDuration::from_hours(24 * i64::from(days.get())));
-        self.give_role(by, name, Role::Guest, until)?;
+        self.give_role(by, name, Role::Guest, days.map(|days| self.days_from_now(days)))?;
         self.link(name, *account, false);
         self.rule(request, Ruling::new(Verdict::Approved, Some(by)));
         let days = days.map_or(0, |days| u32::from(days.get()));

@@ -70,8 +70,8 @@ pub fn remove(decision: &mut Decision<'_>, request: &Request<'_>) -> Result<Phra
     let answer = phrase!("removed", person = &person)
         .and(is_blocked.then(|| phrase!("now-blocked", person = &person)))
         .and(decision.relinking(&person));
-    decision.remove(request.author, person)?;
-    Ok(answer)
+    decision.remove(request.author, person.clone())?;
+    Ok(answer.and(decision.revoke_invitation_of(request.author, &person)))
 }
 
 pub fn leave(decision: &mut Decision<'_>, request: &Request<'_>) -> Result<Phrase, Refusal> {
