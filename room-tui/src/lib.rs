@@ -3,13 +3,16 @@
 mod card;
 mod client;
 mod job;
+mod join;
 mod progress;
+mod random;
 mod topic;
 mod transcript;
 
 pub use card::card;
-pub use client::{Address, Client, ClientError, Feed, Heard, Stretch};
+pub use client::{Address, Client, ClientError, Feed, Heard, Knock, Stretch};
 pub use job::{job_detail, job_table};
+pub use join::{DEFAULT_PORT, Error as JoinError, Join, Membership};
 pub use progress::Progress;
 pub use topic::{found_line, topic_line, topic_summary};
 pub use transcript::{Transcript, harmless};

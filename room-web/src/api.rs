@@ -27,10 +27,10 @@ const DEFAULT_PAGE: usize = 1000;
 const CHAT_PAGE: usize = 100;
 const MAX_PAGE: usize = 10_000;
 
-type Answer<T> = Result<Json<T>, Problem>;
+pub(crate) type Answer<T> = Result<Json<T>, Problem>;
 /// JSON, whatever the `Content-Type` says. It is the `Origin` check that keeps other sites' forms out.
-type Body = Result<Bytes, BytesRejection>;
-type Named<T> = Result<Path<T>, PathRejection>;
+pub(crate) type Body = Result<Bytes, BytesRejection>;
+pub(crate) type Named<T> = Result<Path<T>, PathRejection>;
 type Asked = Result<Query<Options>, QueryRejection>;
 type Paged = Result<Query<Page>, QueryRejection>;
 
@@ -70,6 +70,7 @@ pub(crate) fn routes() -> Router<App> {
         .route("/tokens", post(new_token))
         .route("/links", post(new_link))
         .route("/telegram/links", post(new_telegram_link))
+        .merge(crate::door::routes())
         .method_not_allowed_fallback(async || {
             Problem::new(StatusCode::METHOD_NOT_ALLOWED, "This route takes another method. See docs/api.md.")
         })

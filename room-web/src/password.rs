@@ -1,54 +1,34 @@
 //! The owner's password, and the limit on guessing it.
 
-use std::collections::VecDeque;
-use std::sync::{Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
-/// For all clients together: an address is no name, least of all behind a tunnel.
+use crate::tries::{Denial, Tries};
+
 const GUESSES: usize = 5;
-const WINDOW: Duration = Duration::from_secs(60);
 
 pub(crate) struct Password {
     digest: [u8; 32],
-    /// When the wrong guesses of the last minute were made, oldest first.
-    misses: Mutex<VecDeque<Instant>>,
-}
-
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Denial {
-    Wrong,
-    /// The guess was not looked at.
-    Limited {
-        seconds: u64,
-    },
+    tries: Tries,
 }
 
 impl Password {
     pub fn new(password: &str) -> Self {
-        Self { digest: Sha256::digest(password).into(), misses: Mutex::default() }
+        Self { digest: Sha256::digest(password).into(), tries: Tries::new(GUESSES) }
     }
 
     pub fn check(&self, guess: &str, now: Instant) -> Result<(), Denial> {
         let guess: [u8; 32] = Sha256::digest(guess).into();
-        // Held until the miss is counted, so that guesses sent at once cannot share a place.
-        let mut misses = self.misses.lock().unwrap_or_else(PoisonError::into_inner);
-        misses.retain(|at| now < *at + WINDOW);
-        if misses.len() >= GUESSES {
-            return Err(Denial::Limited { seconds: (misses[0] + WINDOW - now).as_secs_f64().ceil() as u64 });
-        }
-        if guess.ct_eq(&self.digest).into() {
-            return Ok(());
-        }
-        misses.push_back(now);
-        Err(Denial::Wrong)
+        self.tries.check(now, || guess.ct_eq(&self.digest).into())
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
     use super::*;
 
     #[test]

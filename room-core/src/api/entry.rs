@@ -14,11 +14,9 @@ const WORDS: &str = include_str!("check_words.txt");
 /// By a link.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct NewEntry {
-    /// Of an invitation, or the code of a sign-in link.
+    /// With a name, an invitation's secret. Without, the code of a sign-in link.
     pub secret: String,
-    /// A sign-in link needs none.
-    #[serde(default)]
-    pub name: String,
+    pub name: Option<String>,
 }
 
 /// The knocker is bound to their number before they see the room's, so nobody in between can steer the words.

@@ -23,6 +23,12 @@ impl Address {
         self.url.origin().ascii_serialization()
     }
 
+    /// The same room, by another way. A pin still holds.
+    pub(crate) fn reached_at(&self, other: &Self) -> Self {
+        let pin = self.pin.clone().filter(|_| other.url.scheme() == "https");
+        Self { url: other.url.clone(), pin }
+    }
+
     /// What a connection to it proves, and an impostor cannot share with the room.
     pub(crate) fn identity(&self) -> String {
         self.pin.clone().unwrap_or_else(|| self.origin())

@@ -1,6 +1,7 @@
 //! Requests to a room, and its answers or refusals.
 
 mod address;
+mod entry;
 mod feed;
 mod routes;
 mod trust;
@@ -21,6 +22,8 @@ use tokio_tungstenite::tungstenite::handshake::client::generate_key;
 use tokio_tungstenite::tungstenite::protocol::Role;
 
 pub use address::Address;
+pub(crate) use address::is_loopback;
+pub use entry::Knock;
 pub use feed::{Feed, Heard};
 pub use routes::Stretch;
 
@@ -47,6 +50,9 @@ pub enum ClientError {
     /// The same, but it may go through later.
     #[error("{0}")]
     Later(String),
+    /// The same, of a newcomer's name.
+    #[error("{0}")]
+    OtherName(String),
     #[error("No room answers at {0}. Check that it is running (`room serve`), and the address.")]
     Unreachable(String),
     #[error(
@@ -146,6 +152,7 @@ impl Client {
         let api::Error { error } = answer.json().await.map_err(|_| self.unreachable())?;
         Err(match status {
             StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => ClientError::Later(error),
+            StatusCode::UNPROCESSABLE_ENTITY => ClientError::OtherName(error),
             _ => ClientError::Refused(error),
         })
     }

@@ -14,7 +14,7 @@ use super::or_sorry;
 use crate::App;
 use crate::error::Problem;
 use crate::guard::Visitor;
-use crate::password::Denial;
+use crate::tries::Denial;
 
 #[derive(Deserialize)]
 pub struct Link {

@@ -8,6 +8,7 @@ mod composer;
 mod desk;
 mod history;
 mod jobs;
+mod join;
 mod list;
 mod live;
 mod login;
@@ -100,6 +101,7 @@ pub(crate) fn routes() -> Router<App> {
         .route("/telegram/link", post(telegram::link))
         // A link checker's HEAD must not use the link up.
         .route("/login", get(login::by_link).head(StatusCode::OK).post(login::by_password))
+        .route("/join/{secret}", get(join::ask).post(join::enter))
         .route("/logout", post(async |State(app), visitor| or_sorry(&app, login::end(&app, visitor).await)))
         .fallback(async |State(app)| {
             or_sorry(&app, Err(Problem::new(StatusCode::NOT_FOUND, "There is no such page.")))

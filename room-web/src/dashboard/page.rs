@@ -56,7 +56,7 @@ pub fn lost_topic(view: &View) -> Markup {
     notice("That topic is not here", body)
 }
 
-fn notice(title: &str, body: Markup) -> Markup {
+pub fn notice(title: &str, body: Markup) -> Markup {
     let icon = html! { img src="/assets/icon.svg" alt="" width="40" height="40"; };
     document(title, html! { main.sorry { (icon) h1 { (title) } (body) } })
 }

@@ -1,0 +1,91 @@
+//! The rooms that this user has joined, a file each.
+
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use tempfile::NamedTempFile;
+
+use super::Error;
+use crate::{Address, Client, ClientError};
+
+const EXTENSION: &str = "member";
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Membership {
+    /// Names its files.
+    id: String,
+    pub(super) address: Address,
+    pub(super) token: String,
+    /// Unset until the room has admitted them.
+    pub(super) name: Option<String>,
+    /// Where `room join` was run.
+    folders: Vec<PathBuf>,
+    used: Timestamp,
+}
+
+fn home() -> Result<PathBuf, Error> {
+    let state = env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+    Ok(state.or_else(|| Some(env::home_dir()?.join(".local/state"))).ok_or(Error::NoHome)?.join("room"))
+}
+
+impl Membership {
+    pub(super) fn new(address: Address, token: String) -> Self {
+        Self { id: crate::random::text(), address, token, name: None, folders: Vec::new(), used: Timestamp::now() }
+    }
+
+    /// The last used first. A file that cannot be read is left as it is.
+    pub(super) fn all() -> Vec<Self> {
+        let files = home().into_iter().flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path());
+        let files = files.filter(|path| path.extension().is_some_and(|it| it == EXTENSION));
+        let mut all: Vec<Self> = files.flat_map(fs::read).flat_map(|json| serde_json::from_slice(&json)).collect();
+        all.sort_by_key(|it| Reverse(it.used));
+        all
+    }
+
+    /// The room that was last joined from this folder or the nearest one above it, or else the only one.
+    pub fn around(folder: &Path) -> Option<Self> {
+        let all: Vec<_> = Self::all().into_iter().filter(|it| it.name.is_some()).collect();
+        let nearest = folder.ancestors().find_map(|path| all.iter().find(|it| it.folders.iter().any(|it| it == path)));
+        nearest.or(all.first().filter(|_| all.len() == 1)).cloned()
+    }
+
+    pub fn client(&self) -> Result<Client, ClientError> {
+        Client::new(&self.address.to_string(), &self.token)
+    }
+
+    /// Where the terminal UI keeps what it has read and has yet to send.
+    pub(super) fn memory(&self) -> Result<PathBuf, Error> {
+        self.path("json")
+    }
+
+    /// Fails where [`Self::save`] would, before a name has been taken for a token that cannot be kept.
+    pub(super) fn prepare() -> Result<NamedTempFile, Error> {
+        let home = home()?;
+        fs::create_dir_all(&home).and_then(|()| NamedTempFile::new_in(&home)).map_err(|error| Error::Keeping(home, error))
+    }
+
+    /// In a file that only this user can read.
+    pub(super) fn save(&mut self) -> Result<(), Error> {
+        let here = env::current_dir().ok().filter(|it| it.to_str().is_some() && !self.folders.contains(it));
+        self.folders.extend(here);
+        self.used = Timestamp::now();
+        let (file, path) = (Self::prepare()?, self.path(EXTENSION)?);
+        let write = || {
+            serde_json::to_writer_pretty(&file, self)?;
+            file.as_file().sync_all()?;
+            file.persist(&path).map(drop).map_err(io::Error::from)
+        };
+        write().map_err(|error| Error::Keeping(path, error))
+    }
+
+    pub(super) fn forget(self) {
+        let _ = self.path(EXTENSION).map(fs::remove_file);
+    }
+
+    fn path(&self, extension: &str) -> Result<PathBuf, Error> {
+        Ok(home()?.join(&self.id).with_extension(extension))
+    }
+}

@@ -1,0 +1,194 @@
+//! `room join`: from an invitation to a membership, and into the terminal UI.
+
+mod invite;
+mod membership;
+mod nearby;
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::time::Duration;
+use std::env;
+
+use futures_util::future::join_all;
+use room_core::ParticipantId;
+use room_core::api::NewEntry;
+use room_core::approval::Verdict;
+use tokio::time::{Instant, sleep};
+
+pub use invite::DEFAULT_PORT;
+use invite::Invite;
+pub use membership::Membership;
+
+use crate::client::Knock;
+use crate::{Address, Client, ClientError, harmless, ui};
+
+/// How many of the last used tokens a room is asked about.
+const TOKENS_ASKED: usize = 50;
+/// How long a knocker waits for a room that has gone away.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// Join a room in this terminal, or go back to the one that you joined
+#[derive(clap::Args)]
+pub struct Join {
+    /// The link, or the four-letter code
+    #[arg(value_name = "INVITE")]
+    invite: Option<Invite>,
+    /// Where the room is, for a code that the local network does not know, or a room that has moved
+    #[arg(long, value_name = "HOST:PORT", value_parser = invite::server)]
+    server: Option<Address>,
+    /// What to be called [default: your login name]
+    #[arg(long)]
+    name: Option<String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Client(#[from] ClientError),
+    #[error("{0} Give it with `--name NAME`.")]
+    Name(String),
+    #[error("You have joined no room from this folder. Run `room join` with the link or the code that the host shows.")]
+    NoRoom,
+    #[error("That room does not know you. Run `room join` with the link or the code that the host shows.")]
+    Stranger,
+    #[error(
+        "No room with an open invitation answers on this network. Use the link, or add `--server` with the address \
+         that the host's screen shows."
+    )]
+    NoneNearby,
+    #[error(
+        "More than one room on this network claims that code. Use the link, or add `--server` with the address that \
+         the host's screen shows."
+    )]
+    Ambiguous,
+    #[error("The host did not let you in.")]
+    TurnedAway,
+    #[error("The knock ended with no answer. Ask the host to look at their screen, and knock again.")]
+    Unanswered,
+    #[error("There is no home folder to keep your membership in. Set HOME or XDG_STATE_HOME.")]
+    NoHome,
+    #[error("Your membership cannot be kept in {0}: {1}. Set XDG_STATE_HOME to a folder that you can write to.")]
+    Keeping(PathBuf, io::Error),
+    #[error(transparent)]
+    Ui(#[from] ui::Error),
+}
+
+fn has_terminal() -> bool {
+    io::stdin().is_terminal() && io::stdout().is_terminal()
+}
+
+impl Join {
+    /// With no terminal it only joins, so that the other commands can be used.
+    pub async fn run(self) -> Result<(), Error> {
+        let mut membership = self.admission().await?;
+        let client = membership.client()?;
+        let overview = client.overview().await?;
+        membership.name = Some(overview.you.to_string());
+        membership.save()?;
+        if !has_terminal() {
+            println!("You are in {} as {} ({}).", harmless(&overview.name), overview.you, overview.role);
+            return Ok(());
+        }
+        Ok(ui::run(client, ui::Options { memory: Some(membership.memory()?), ..ui::Options::default() }).await?)
+    }
+
+    async fn admission(&self) -> Result<Membership, Error> {
+        Membership::prepare()?;
+        let login = || env::var("USER").or_else(|_| env::var("USERNAME")).unwrap_or_default();
+        let mut name = self.name.clone().unwrap_or_else(login);
+        loop {
+            match self.admission_as(&name).await {
+                Err(Error::Client(ClientError::OtherName(problem))) => {
+                    name = ask_for_name(&problem).ok_or(Error::Name(problem))?;
+                }
+                other => return other,
+            }
+        }
+    }
+
+    async fn admission_as(&self, name: &str) -> Result<Membership, Error> {
+        let (address, entry) = match (&self.invite, &self.server) {
+            (None, None) => return env::current_dir().ok().and_then(|it| Membership::around(&it)).ok_or(Error::NoRoom),
+            (None, Some(server)) => return self.returning(&Client::meet(server).await?).await?.ok_or(Error::Stranger),
+            (Some(Invite::Code(code)), _) => return self.knock(code, name).await,
+            (Some(Invite::Link(address, secret)), _) => {
+                (address, NewEntry { secret: secret.clone(), name: Some(name.into()) })
+            }
+            (Some(Invite::SignIn(address, code)), _) => (address, NewEntry { secret: code.clone(), name: None }),
+        };
+        // The pin holds wherever the room is reached.
+        let address = self.server.as_ref().map_or_else(|| address.clone(), |server| address.reached_at(server));
+        let client = Client::new(&address.to_string(), "")?;
+        if entry.name.is_some()
+            && let Some(membership) = self.returning(&client).await?
+        {
+            return Ok(membership);
+        }
+        let mut membership = Membership::new(address, client.enter(&entry).await?);
+        membership.save()?;
+        Ok(membership)
+    }
+
+    /// Who they are in this room already, unless they ask to be someone else.
+    async fn returning(&self, client: &Client) -> Result<Option<Membership>, ClientError> {
+        let asked = self.name.as_deref().map(ParticipantId::plain);
+        let is_meant = |it: &Membership| match (&asked, &it.name) {
+            (Some(asked), Some(name)) => asked.as_deref() == Some(name),
+            _ => true,
+        };
+        let known: Vec<_> = Membership::all().into_iter().filter(is_meant).take(TOKENS_ASKED).collect();
+        let token = client.recognize(&known.iter().map(|it| &*it.token).collect::<Vec<_>>()).await?;
+        let mut membership = known.iter().find(|it| Some(&*it.token) == token).cloned();
+        membership.iter_mut().for_each(|it| it.address = client.address().clone());
+        Ok(membership)
+    }
+
+    async fn knock(&self, code: &str, name: &str) -> Result<Membership, Error> {
+        let knock = self.find(code, name).await?;
+        if let Some(membership) = self.returning(&knock.client).await? {
+            return Ok(membership);
+        }
+        let mut membership = Membership::new(knock.client.address().clone(), knock.sound().await?);
+        // The host may admit them after this program has ended.
+        membership.save()?;
+        let (origin, words) = (membership.address.origin(), knock.words());
+        eprintln!("Knocking at {origin}. Tell the host these words:\n\n    {words}\n\nWaiting for them to let you in…");
+        let mut heard = Instant::now();
+        let verdict = loop {
+            match knock.verdict(&membership.token).await {
+                Ok(Some(verdict)) => break verdict,
+                Ok(None) => heard = Instant::now(),
+                Err(error) if error.is_final() || heard.elapsed() > PATIENCE => return Err(error.into()),
+                Err(_) => sleep(Duration::from_secs(1)).await,
+            }
+        };
+        if verdict == Verdict::Approved {
+            return Ok(membership);
+        }
+        membership.forget();
+        Err(if verdict == Verdict::Rejected { Error::TurnedAway } else { Error::Unanswered })
+    }
+
+    /// The one room that takes the code.
+    async fn find(&self, code: &str, name: &str) -> Result<Knock, Error> {
+        let rooms = match &self.server {
+            Some(server) => vec![Client::meet(server).await?],
+            None => nearby::rooms().await.unwrap_or_default(),
+        };
+        let (mut knocks, mut refusal) = (Vec::new(), Error::NoneNearby);
+        for answer in join_all(rooms.into_iter().map(|room| room.begin_knock(code, name))).await {
+            match answer {
+                Ok(knock) => knocks.push(knock),
+                Err(error) => refusal = error.into(),
+            }
+        }
+        let knock = knocks.pop().ok_or(refusal)?;
+        if knocks.is_empty() { Ok(knock) } else { Err(Error::Ambiguous) }
+    }
+}
+
+/// `None` if there is nobody to ask, or they give none.
+fn ask_for_name(problem: &str) -> Option<String> {
+    has_terminal().then(|| eprint!("{}\nYour name: ", harmless(problem)))?;
+    Some(io::stdin().lines().next()?.ok()?.trim().to_owned()).filter(|name| !name.is_empty())
+}
