@@ -77,7 +77,7 @@ impl Serving {
             tokio::join!(
                 tell_of_logins(&room, &news),
                 watch_tunnel,
-                beacon.follow(&site, futures_util::stream::empty(), &news)
+                beacon.follow(&site, room.inviting(), &news)
             );
             std::future::pending().await
         };

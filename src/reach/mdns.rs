@@ -28,7 +28,7 @@ impl Beacon {
                 let _ = news.send(format!(
                     "The room cannot announce itself on this network (mDNS: {trouble}), so a code alone will not \
                      find it. Give people the link, or have them add `--server {}`.",
-                    site.url()
+                    site.url().trim_start_matches("https://")
                 ));
             }
         }

@@ -33,14 +33,22 @@ fn home() -> Result<PathBuf, Error> {
 
 impl Membership {
     pub(super) fn new(address: Address, token: String) -> Self {
-        Self { id: crate::random::text(), address, token, name: None, folders: Vec::new(), used: Timestamp::now() }
+        Self {
+            id: crate::random::text(),
+            address,
+            token,
+            name: None,
+            folders: Vec::new(),
+            used: Timestamp::now(),
+        }
     }
 
     /// The last used first. A file that cannot be read is left as it is.
     pub(super) fn all() -> Vec<Self> {
         let files = home().into_iter().flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path());
         let files = files.filter(|path| path.extension().is_some_and(|it| it == EXTENSION));
-        let mut all: Vec<Self> = files.flat_map(fs::read).flat_map(|json| serde_json::from_slice(&json)).collect();
+        let mut all: Vec<Self> =
+            files.flat_map(fs::read).flat_map(|json| serde_json::from_slice(&json)).collect();
         all.sort_by_key(|it| Reverse(it.used));
         all
     }
@@ -48,7 +56,8 @@ impl Membership {
     /// The room that was last joined from this folder or the nearest one above it, or else the only one.
     pub fn around(folder: &Path) -> Option<Self> {
         let all: Vec<_> = Self::all().into_iter().filter(|it| it.name.is_some()).collect();
-        let nearest = folder.ancestors().find_map(|path| all.iter().find(|it| it.folders.iter().any(|it| it == path)));
+        let nearest =
+            folder.ancestors().find_map(|path| all.iter().find(|it| it.folders.iter().any(|it| it == path)));
         nearest.or(all.first().filter(|_| all.len() == 1)).cloned()
     }
 
@@ -64,7 +73,9 @@ impl Membership {
     /// Fails where [`Self::save`] would, before a name has been taken for a token that cannot be kept.
     pub(super) fn prepare() -> Result<NamedTempFile, Error> {
         let home = home()?;
-        fs::create_dir_all(&home).and_then(|()| NamedTempFile::new_in(&home)).map_err(|error| Error::Keeping(home, error))
+        fs::create_dir_all(&home)
+            .and_then(|()| NamedTempFile::new_in(&home))
+            .map_err(|error| Error::Keeping(home, error))
     }
 
     /// In a file that only this user can read.

@@ -4,10 +4,10 @@ mod invite;
 mod membership;
 mod nearby;
 
+use std::env;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::time::Duration;
-use std::env;
 
 use futures_util::future::join_all;
 use room_core::ParticipantId;
@@ -47,7 +47,9 @@ pub enum Error {
     Client(#[from] ClientError),
     #[error("{0} Give it with `--name NAME`.")]
     Name(String),
-    #[error("You have joined no room from this folder. Run `room join` with the link or the code that the host shows.")]
+    #[error(
+        "You have joined no room from this folder. Run `room join` with the link or the code that the host shows."
+    )]
     NoRoom,
     #[error("That room does not know you. Run `room join` with the link or the code that the host shows.")]
     Stranger,
@@ -67,7 +69,9 @@ pub enum Error {
     Unanswered,
     #[error("There is no home folder to keep your membership in. Set HOME or XDG_STATE_HOME.")]
     NoHome,
-    #[error("Your membership cannot be kept in {0}: {1}. Set XDG_STATE_HOME to a folder that you can write to.")]
+    #[error(
+        "Your membership cannot be kept in {0}: {1}. Set XDG_STATE_HOME to a folder that you can write to."
+    )]
     Keeping(PathBuf, io::Error),
     #[error(transparent)]
     Ui(#[from] ui::Error),
@@ -89,7 +93,8 @@ impl Join {
             println!("You are in {} as {} ({}).", harmless(&overview.name), overview.you, overview.role);
             return Ok(());
         }
-        Ok(ui::run(client, ui::Options { memory: Some(membership.memory()?), ..ui::Options::default() }).await?)
+        Ok(ui::run(client, ui::Options { memory: Some(membership.memory()?), ..ui::Options::default() })
+            .await?)
     }
 
     async fn admission(&self) -> Result<Membership, Error> {
@@ -108,16 +113,23 @@ impl Join {
 
     async fn admission_as(&self, name: &str) -> Result<Membership, Error> {
         let (address, entry) = match (&self.invite, &self.server) {
-            (None, None) => return env::current_dir().ok().and_then(|it| Membership::around(&it)).ok_or(Error::NoRoom),
-            (None, Some(server)) => return self.returning(&Client::meet(server).await?).await?.ok_or(Error::Stranger),
+            (None, None) => {
+                return env::current_dir().ok().and_then(|it| Membership::around(&it)).ok_or(Error::NoRoom);
+            }
+            (None, Some(server)) => {
+                return self.returning(&Client::meet(server).await?).await?.ok_or(Error::Stranger);
+            }
             (Some(Invite::Code(code)), _) => return self.knock(code, name).await,
             (Some(Invite::Link(address, secret)), _) => {
                 (address, NewEntry { secret: secret.clone(), name: Some(name.into()) })
             }
-            (Some(Invite::SignIn(address, code)), _) => (address, NewEntry { secret: code.clone(), name: None }),
+            (Some(Invite::SignIn(address, code)), _) => {
+                (address, NewEntry { secret: code.clone(), name: None })
+            }
         };
         // The pin holds wherever the room is reached.
-        let address = self.server.as_ref().map_or_else(|| address.clone(), |server| address.reached_at(server));
+        let address =
+            self.server.as_ref().map_or_else(|| address.clone(), |server| address.reached_at(server));
         let client = Client::new(&address.to_string(), "")?;
         if entry.name.is_some()
             && let Some(membership) = self.returning(&client).await?
@@ -152,7 +164,9 @@ impl Join {
         // The host may admit them after this program has ended.
         membership.save()?;
         let (origin, words) = (membership.address.origin(), knock.words());
-        eprintln!("Knocking at {origin}. Tell the host these words:\n\n    {words}\n\nWaiting for them to let you in…");
+        eprintln!(
+            "Knocking at {origin}. Tell the host these words:\n\n    {words}\n\nWaiting for them to let you in…"
+        );
         let mut heard = Instant::now();
         let verdict = loop {
             match knock.verdict(&membership.token).await {

@@ -1,12 +1,13 @@
 //! Rooms on a network. Each test runs itself again in a network namespace, so that nothing outside is touched.
 
-use std::net::{IpAddr, Ipv4Addr};
+use std::net::{IpAddr, Ipv4Addr, UdpSocket};
 use std::os::unix::fs::PermissionsExt;
 use std::{env, fs};
 
 use mdns_sd::{ServiceDaemon, ServiceEvent};
 use room::core::api::{MDNS_SERVICE, NewInvitation};
 use room::web::Server;
+use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::Command;
 
 use super::{ECHO, assert_talks, browser, refusal, serve};
@@ -79,8 +80,13 @@ async fn a_room_is_advertised_while_it_invites() {
     if !is_inside().await {
         return;
     }
+    assert_advertises(LAN, &[LAN]).await;
+    assert_advertises("0.0.0.0", &[LAN, "10.6.0.2", "172.17.0.1"]).await;
+}
+
+async fn assert_advertises(listen: &str, expected: &[&str]) {
     let (project, _folder) = project(&format!("name = 'Otters'\n{ECHO}"));
-    let room = serve(&project, &["--listen", LAN]).await;
+    let room = serve(&project, &["--listen", listen]).await;
     let daemon = ServiceDaemon::new().unwrap();
     let events = daemon.browse(MDNS_SERVICE).unwrap();
     let invite = async || {
@@ -88,7 +94,7 @@ async fn a_room_is_advertised_while_it_invites() {
         loop {
             if let ServiceEvent::ServiceResolved(found) = patiently(events.recv_async()).await.unwrap() {
                 let addresses: Vec<IpAddr> = found.addresses.iter().map(|it| it.to_ip_addr()).collect();
-                assert!(addresses.iter().all(|it| it.to_string() == LAN), "{addresses:?}");
+                assert!(addresses.iter().all(|it| expected.contains(&&*it.to_string())), "{addresses:?}");
                 assert!(invited.url.starts_with(&format!("https://{LAN}:{}/", found.port)));
                 let record = format!("{found:?}");
                 assert!(!record.contains("Otters") && !record.contains(&invited.invitation.code), "{record}");
@@ -112,4 +118,21 @@ async fn a_room_is_advertised_while_it_invites() {
         0
     );
     withdrawn(&second).await;
+    daemon.shutdown().unwrap();
+}
+
+#[tokio::test]
+#[ignore = "needs unshare and ip"]
+async fn without_mdns_the_host_is_told_and_links_still_work() {
+    if !is_inside().await {
+        return;
+    }
+    let _taken = UdpSocket::bind((Ipv4Addr::UNSPECIFIED, 5353)).unwrap();
+    let (project, _folder) = project(ECHO);
+    let mut room = serve(&project, &["--listen", "0.0.0.0"]).await;
+    let invited = room.client.invite(&NewInvitation::default()).await.unwrap();
+    let mut news = BufReader::new(room.child.stderr.take().unwrap()).lines();
+    let news = patiently(news.next_line()).await.unwrap().unwrap();
+    assert!(news.contains("mDNS") && news.contains(&format!("--server {LAN}:")), "{news}");
+    assert_talks(&project, &invited.url).await;
 }

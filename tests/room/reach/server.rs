@@ -118,7 +118,7 @@ async fn stall(site: &Site, start: &[u8]) -> TcpStream {
 }
 
 #[tokio::test]
-async fn more_stalled_peers_than_there_are_places_hold_up_nobody_and_are_dropped() {
+async fn stalled_peers_hold_up_nobody_and_are_dropped() {
     let room = Inside::empty().await;
     let (site, pin) = serve(&room, None).await;
     let client = Client::new(&format!("https://{}#{pin}", site.address()), &room.token).unwrap();
