@@ -28,10 +28,10 @@ impl Seat {
             let (by, terms) = (self.person.clone(), terms.clone());
             match self.ask(Command::Invite { by, terms, digest: digest.clone(), code }).await {
                 Err(Error::Refused(Refusal::NameTaken(_))) => {}
-                stored => break stored?,
+                Err(error) => return Err(error),
+                Ok(_) => return Ok((self.read(|room| room.invitation(&digest, Timestamp::now()))?, secret)),
             }
         }
-        Ok((self.read(|room| room.invitation(&digest, Timestamp::now()))?, secret))
     }
 
     pub fn invitations(&self) -> Result<Vec<Invitation>, Refusal> {

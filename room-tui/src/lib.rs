@@ -8,6 +8,7 @@ mod progress;
 mod random;
 mod topic;
 mod transcript;
+pub mod ui;
 
 pub use card::card;
 pub use client::{Address, Client, ClientError, Feed, Heard, Knock, Stretch};

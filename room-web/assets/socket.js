@@ -24,6 +24,7 @@ export function connect(failures = 0) {
   signal.onabort = () => socket.close();
   socket.onopen = () => {
     failures = 0;
+    socket.send(JSON.stringify({ type: "presence", doing: "idle" }));
     status.textContent = "Live";
     status.className = "live";
   };

@@ -12,8 +12,8 @@ use jiff::Timestamp;
 use room_core::Refusal;
 use room_core::access::{CredentialKind, Digest};
 use room_core::api::{
-    ApprovalState, Invitations, Invited, KnockState, NewEntry, NewKnock, Nonce, Reach, Recognized, Return, Stored, Token,
-    check_words,
+    ApprovalState, Invitations, Invited, KnockState, NewEntry, NewKnock, Nonce, Reach, Recognized, Return,
+    Stored, Token, check_words,
 };
 use room_runtime::{Error, new_secret};
 use tokio::time::timeout;
@@ -71,7 +71,8 @@ async fn invite(Visitor(seat): Visitor, State(App { site, .. }): State<App>, bod
     let terms = if body.is_empty() { Default::default() } else { serde_json::from_slice(&body)? };
     let (invitation, secret) = seat.invite(terms).await?;
     let (origin, reach) = (site.url(), site.reach());
-    let server = origin.split_once("://").filter(|_| reach != Reach::Named).map_or(&*origin, |it| it.1).into();
+    let server =
+        origin.split_once("://").filter(|_| reach != Reach::Named).map_or(&*origin, |it| it.1).into();
     Ok(Json(Invited { invitation, url: site.link_to(&format!("/join/{secret}")), server, reach }))
 }
 
@@ -128,7 +129,8 @@ async fn knock(State(App { room, door, .. }): State<App>, body: Body) -> Answer<
 
 async fn wait(State(App { room, .. }): State<App>, body: Body) -> Answer<KnockState> {
     let Token { token } = serde_json::from_slice(&body?)?;
-    let state = timeout(WAIT, room.knock_ended(&token)).await.unwrap_or(Ok::<_, Error>(ApprovalState::Pending))?;
+    let state =
+        timeout(WAIT, room.knock_ended(&token)).await.unwrap_or(Ok::<_, Error>(ApprovalState::Pending))?;
     Ok(Json(KnockState { state }))
 }
 

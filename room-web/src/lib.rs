@@ -3,6 +3,7 @@
 mod api;
 mod certificate;
 mod dashboard;
+mod door;
 mod error;
 mod files;
 mod guard;
@@ -11,6 +12,7 @@ mod network;
 mod password;
 mod site;
 mod socket;
+mod tries;
 
 use std::io::{self, ErrorKind};
 use std::net::{Ipv4Addr, SocketAddr};
@@ -87,7 +89,7 @@ impl Server {
             let problem = "A room on a network needs a certificate. Give it one with `Server::with_tls`.";
             return Err(io::Error::new(ErrorKind::InvalidInput, problem));
         }
-        let app = App { room, site: self.site, password: self.password };
+        let app = App { room, site: self.site, password: self.password, door: Arc::default() };
         let routes = Router::new()
             .route("/healthz", get("ok\n"))
             .nest("/api/v1", api::routes())
@@ -114,4 +116,5 @@ struct App {
     room: RoomHandle,
     site: Site,
     password: Option<Arc<Password>>,
+    door: Arc<door::Door>,
 }

@@ -5,6 +5,7 @@ mod desk;
 mod doctor;
 mod find;
 mod init;
+mod invite;
 mod jobs;
 mod round;
 mod survey;
@@ -60,6 +61,10 @@ enum Command {
         #[arg(long)]
         telegram: bool,
     },
+    /// Join a room in this terminal, or go back to the one that you joined
+    Join(room_tui::Join),
+    /// Print a link and a code that let others join
+    Invite(invite::Invite),
     /// Write a room.toml to start from
     Init(init::Init),
     /// Try a room with scripted agents; needs no account and keeps nothing
@@ -174,6 +179,8 @@ async fn run(command: Command, output: Output) -> Result<ExitCode> {
             host(Builder::load(".", profile.as_deref())?, address, output.json, async |_| Ok(())).await?;
         }
         Command::Open { qr, telegram } => open(qr, telegram, output).await?,
+        Command::Join(join) => join.run().await?,
+        Command::Invite(invite) => invite.run(output).await?,
         Command::Init(init) => init.run(output).await?,
         Command::Demo { port } => demo::run(port).await?,
         Command::Send(send) => return send.run(output).await,
@@ -241,4 +248,8 @@ impl Output {
         let mut stdout = io::stdout();
         stdout.write_all(if self.json { b"" } else { text.as_bytes() }).and_then(|()| stdout.flush())
     }
+}
+
+fn qr(_: &str) -> Result<String> {
+    Ok(String::new())
 }

@@ -7,6 +7,7 @@ mod commands;
 mod desk;
 mod floods;
 mod guests;
+mod invitations;
 mod job_bot;
 mod jobs;
 mod limits;

@@ -25,8 +25,11 @@ impl Address {
 
     /// The same room, by another way. A pin still holds.
     pub(crate) fn reached_at(&self, other: &Self) -> Self {
-        let pin = self.pin.clone().filter(|_| other.url.scheme() == "https");
-        Self { url: other.url.clone(), pin }
+        let mut url = other.url.clone();
+        if self.pin.is_some() {
+            let _ = url.set_scheme("https");
+        }
+        Self { url, pin: self.pin.clone() }
     }
 
     /// What a connection to it proves, and an impostor cannot share with the room.

@@ -47,7 +47,8 @@ impl Client {
     /// Which of these tokens is this room's, if any. None of them is sent.
     pub async fn recognize<'a>(&self, tokens: &[&'a str]) -> Result<Option<&'a str>, ClientError> {
         let identity = self.address.identity();
-        let proofs: Vec<_> = tokens.iter().map(|token| Recognition::new(&Digest::of(token), &identity)).collect();
+        let proofs: Vec<_> =
+            tokens.iter().map(|token| Recognition::new(&Digest::of(token), &identity)).collect();
         let questions = proofs.iter().map(|it| it.question.clone()).collect();
         let Recognized { answer } = self.ask("returns", &Return { identity, questions }).await?;
         Ok(proofs.iter().position(|it| Some(&it.answer) == answer.as_ref()).map(|place| tokens[place]))
@@ -61,7 +62,9 @@ impl Client {
     pub async fn begin_knock(self, code: &str, name: &str) -> Result<Knock, ClientError> {
         let ours = Nonce { nonce: crate::random::text() };
         let (identity, commitment) = (self.address.identity(), Digest::of(&ours.nonce));
-        let theirs = self.ask("knocks", &NewKnock { code: code.into(), name: name.into(), identity, commitment }).await?;
+        let theirs = self
+            .ask("knocks", &NewKnock { code: code.into(), name: name.into(), identity, commitment })
+            .await?;
         Ok(Knock { client: self, ours, theirs })
     }
 

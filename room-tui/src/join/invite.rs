@@ -48,7 +48,8 @@ pub(super) fn server(text: &str) -> Result<Address, ClientError> {
     // A scheme that has no port of its own keeps whichever was written.
     let url = Url::parse(&format!("room://{}", text.trim())).map_err(|_| ClientError::BadAddress)?;
     let scheme = if is_loopback(&url) { "http" } else { "https" };
-    format!("{scheme}://{}:{}", url.host_str().unwrap_or_default(), url.port().unwrap_or(DEFAULT_PORT)).parse()
+    format!("{scheme}://{}:{}", url.host_str().unwrap_or_default(), url.port().unwrap_or(DEFAULT_PORT))
+        .parse()
 }
 
 #[cfg(test)]
@@ -67,7 +68,9 @@ mod tests {
         ] {
             assert_eq!(text.parse(), Ok(invite), "{text}");
         }
-        for text in ["", "bkd", "bk1f", "https://10.0.0.2:4600/", "http://10.0.0.2:4600/join/s", "file:///join/s"] {
+        for text in
+            ["", "bkd", "bk1f", "https://10.0.0.2:4600/", "http://10.0.0.2:4600/join/s", "file:///join/s"]
+        {
             assert!(text.parse::<Invite>().is_err(), "{text}");
         }
     }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use jiff::Timestamp;
+use room_core::ParticipantId;
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
@@ -19,8 +20,9 @@ pub struct Membership {
     id: String,
     pub(super) address: Address,
     pub(super) token: String,
-    /// Unset until the room has admitted them.
-    pub(super) name: Option<String>,
+    pub(super) name: Option<ParticipantId>,
+    /// Not while their knock is unanswered.
+    pub(super) is_admitted: bool,
     /// Where `room join` was run.
     folders: Vec<PathBuf>,
     used: Timestamp,
@@ -32,24 +34,35 @@ fn home() -> Result<PathBuf, Error> {
 }
 
 impl Membership {
-    pub(super) fn new(address: Address, token: String) -> Self {
-        Self { id: crate::random::text(), address, token, name: None, folders: Vec::new(), used: Timestamp::now() }
+    pub(super) fn new(address: Address, token: String, name: &str) -> Self {
+        let (id, name, used) = (crate::random::text(), ParticipantId::plain(name), Timestamp::now());
+        Self { id, address, token, name, is_admitted: false, folders: Vec::new(), used }
     }
 
     /// The last used first. A file that cannot be read is left as it is.
     pub(super) fn all() -> Vec<Self> {
         let files = home().into_iter().flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path());
         let files = files.filter(|path| path.extension().is_some_and(|it| it == EXTENSION));
-        let mut all: Vec<Self> = files.flat_map(fs::read).flat_map(|json| serde_json::from_slice(&json)).collect();
+        let mut all: Vec<Self> =
+            files.flat_map(fs::read).flat_map(|json| serde_json::from_slice(&json)).collect();
         all.sort_by_key(|it| Reverse(it.used));
         all
     }
 
     /// The room that was last joined from this folder or the nearest one above it, or else the only one.
     pub fn around(folder: &Path) -> Option<Self> {
-        let all: Vec<_> = Self::all().into_iter().filter(|it| it.name.is_some()).collect();
-        let nearest = folder.ancestors().find_map(|path| all.iter().find(|it| it.folders.iter().any(|it| it == path)));
-        nearest.or(all.first().filter(|_| all.len() == 1)).cloned()
+        Self::joined_in(folder, Path::new(""))
+            .or_else(|| <[_; 1]>::try_from(Self::admitted()).ok().map(|[only]| only))
+    }
+
+    /// The room that was last joined from this folder or the nearest one above it, up to `top`.
+    pub fn joined_in(folder: &Path, top: &Path) -> Option<Self> {
+        let (all, mut paths) = (Self::admitted(), folder.ancestors().filter(|path| path.starts_with(top)));
+        paths.find_map(|path| all.iter().find(|it| it.folders.iter().any(|it| it == path)).cloned())
+    }
+
+    fn admitted() -> Vec<Self> {
+        Self::all().into_iter().filter(|it| it.is_admitted).collect()
     }
 
     pub fn client(&self) -> Result<Client, ClientError> {
@@ -64,7 +77,9 @@ impl Membership {
     /// Fails where [`Self::save`] would, before a name has been taken for a token that cannot be kept.
     pub(super) fn prepare() -> Result<NamedTempFile, Error> {
         let home = home()?;
-        fs::create_dir_all(&home).and_then(|()| NamedTempFile::new_in(&home)).map_err(|error| Error::Keeping(home, error))
+        fs::create_dir_all(&home)
+            .and_then(|()| NamedTempFile::new_in(&home))
+            .map_err(|error| Error::Keeping(home, error))
     }
 
     /// In a file that only this user can read.

@@ -4,10 +4,10 @@ mod invite;
 mod membership;
 mod nearby;
 
+use std::env;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::time::Duration;
-use std::env;
 
 use futures_util::future::join_all;
 use room_core::ParticipantId;
@@ -47,7 +47,9 @@ pub enum Error {
     Client(#[from] ClientError),
     #[error("{0} Give it with `--name NAME`.")]
     Name(String),
-    #[error("You have joined no room from this folder. Run `room join` with the link or the code that the host shows.")]
+    #[error(
+        "You have joined no room from this folder. Run `room join` with the link or the code that the host shows."
+    )]
     NoRoom,
     #[error("That room does not know you. Run `room join` with the link or the code that the host shows.")]
     Stranger,
@@ -67,7 +69,9 @@ pub enum Error {
     Unanswered,
     #[error("There is no home folder to keep your membership in. Set HOME or XDG_STATE_HOME.")]
     NoHome,
-    #[error("Your membership cannot be kept in {0}: {1}. Set XDG_STATE_HOME to a folder that you can write to.")]
+    #[error(
+        "Your membership cannot be kept in {0}: {1}. Set XDG_STATE_HOME to a folder that you can write to."
+    )]
     Keeping(PathBuf, io::Error),
     #[error(transparent)]
     Ui(#[from] ui::Error),
@@ -83,13 +87,14 @@ impl Join {
         let mut membership = self.admission().await?;
         let client = membership.client()?;
         let overview = client.overview().await?;
-        membership.name = Some(overview.you.to_string());
+        (membership.name, membership.is_admitted) = (Some(overview.you.clone()), true);
         membership.save()?;
         if !has_terminal() {
             println!("You are in {} as {} ({}).", harmless(&overview.name), overview.you, overview.role);
             return Ok(());
         }
-        Ok(ui::run(client, ui::Options { memory: Some(membership.memory()?), ..ui::Options::default() }).await?)
+        Ok(ui::run(client, ui::Options { memory: Some(membership.memory()?), ..ui::Options::default() })
+            .await?)
     }
 
     async fn admission(&self) -> Result<Membership, Error> {
@@ -108,23 +113,30 @@ impl Join {
 
     async fn admission_as(&self, name: &str) -> Result<Membership, Error> {
         let (address, entry) = match (&self.invite, &self.server) {
-            (None, None) => return env::current_dir().ok().and_then(|it| Membership::around(&it)).ok_or(Error::NoRoom),
-            (None, Some(server)) => return self.returning(&Client::meet(server).await?).await?.ok_or(Error::Stranger),
+            (None, None) => {
+                return env::current_dir().ok().and_then(|it| Membership::around(&it)).ok_or(Error::NoRoom);
+            }
+            (None, Some(server)) => {
+                return self.returning(&Client::meet(server).await?).await?.ok_or(Error::Stranger);
+            }
             (Some(Invite::Code(code)), _) => return self.knock(code, name).await,
             (Some(Invite::Link(address, secret)), _) => {
                 (address, NewEntry { secret: secret.clone(), name: Some(name.into()) })
             }
-            (Some(Invite::SignIn(address, code)), _) => (address, NewEntry { secret: code.clone(), name: None }),
+            (Some(Invite::SignIn(address, code)), _) => {
+                (address, NewEntry { secret: code.clone(), name: None })
+            }
         };
         // The pin holds wherever the room is reached.
-        let address = self.server.as_ref().map_or_else(|| address.clone(), |server| address.reached_at(server));
+        let address =
+            self.server.as_ref().map_or_else(|| address.clone(), |server| address.reached_at(server));
         let client = Client::new(&address.to_string(), "")?;
         if entry.name.is_some()
             && let Some(membership) = self.returning(&client).await?
         {
             return Ok(membership);
         }
-        let mut membership = Membership::new(address, client.enter(&entry).await?);
+        let mut membership = Membership::new(address, client.enter(&entry).await?, name);
         membership.save()?;
         Ok(membership)
     }
@@ -132,10 +144,7 @@ impl Join {
     /// Who they are in this room already, unless they ask to be someone else.
     async fn returning(&self, client: &Client) -> Result<Option<Membership>, ClientError> {
         let asked = self.name.as_deref().map(ParticipantId::plain);
-        let is_meant = |it: &Membership| match (&asked, &it.name) {
-            (Some(asked), Some(name)) => asked.as_deref() == Some(name),
-            _ => true,
-        };
+        let is_meant = |it: &Membership| asked.as_ref().is_none_or(|name| *name == it.name);
         let known: Vec<_> = Membership::all().into_iter().filter(is_meant).take(TOKENS_ASKED).collect();
         let token = client.recognize(&known.iter().map(|it| &*it.token).collect::<Vec<_>>()).await?;
         let mut membership = known.iter().find(|it| Some(&*it.token) == token).cloned();
@@ -148,11 +157,13 @@ impl Join {
         if let Some(membership) = self.returning(&knock.client).await? {
             return Ok(membership);
         }
-        let mut membership = Membership::new(knock.client.address().clone(), knock.sound().await?);
+        let mut membership = Membership::new(knock.client.address().clone(), knock.sound().await?, name);
         // The host may admit them after this program has ended.
         membership.save()?;
         let (origin, words) = (membership.address.origin(), knock.words());
-        eprintln!("Knocking at {origin}. Tell the host these words:\n\n    {words}\n\nWaiting for them to let you in…");
+        eprintln!(
+            "Knocking at {origin}. Tell the host these words:\n\n    {words}\n\nWaiting for them to let you in…"
+        );
         let mut heard = Instant::now();
         let verdict = loop {
             match knock.verdict(&membership.token).await {

@@ -24,7 +24,8 @@ pub(super) async fn rooms() -> Result<Vec<Client>, mdns_sd::Error> {
         && let Ok(Ok(event)) = timeout_at(deadline, events.recv_async()).await
     {
         if let ServiceEvent::ServiceResolved(service) = event {
-            let urls = service.get_addresses_v4().into_iter().map(|ip| format!("https://{ip}:{}", service.port));
+            let urls =
+                service.get_addresses_v4().into_iter().map(|ip| format!("https://{ip}:{}", service.port));
             let addresses: Vec<Address> = urls.flat_map(|url| url.parse()).collect();
             if !addresses.is_empty() {
                 found.insert(service.fullname, addresses);
@@ -33,7 +34,8 @@ pub(super) async fn rooms() -> Result<Vec<Client>, mdns_sd::Error> {
         }
     }
     let _ = daemon.shutdown();
-    let meetings = found.values().map(|addresses| select_ok(addresses.iter().map(|it| Box::pin(Client::meet(it)))));
+    let meetings =
+        found.values().map(|addresses| select_ok(addresses.iter().map(|it| Box::pin(Client::meet(it)))));
     let met = join_all(meetings).await.into_iter().flatten();
     let by_identity: BTreeMap<_, _> = met.map(|(client, _)| (client.address().identity(), client)).collect();
     Ok(by_identity.into_values().collect())

@@ -23,7 +23,11 @@ pub struct Newcomer {
 }
 
 /// Whoever is in already stays who they are.
-pub async fn ask(State(app): State<App>, visitor: Result<Visitor, Problem>, Path(secret): Path<String>) -> Response {
+pub async fn ask(
+    State(app): State<App>,
+    visitor: Result<Visitor, Problem>,
+    Path(secret): Path<String>,
+) -> Response {
     if visitor.is_ok() { Redirect::to("/").into_response() } else { form(&app, &secret, "", None) }
 }
 
@@ -40,7 +44,10 @@ pub async fn enter(
 
 fn form(app: &App, secret: &str, name: &str, error: Option<Error>) -> Response {
     let found = app.room.read(|room| {
-        Ok::<_, Refusal>((room.invitation(&Digest::of(secret), Timestamp::now())?, room.settings().name.clone()))
+        Ok::<_, Refusal>((
+            room.invitation(&Digest::of(secret), Timestamp::now())?,
+            room.settings().name.clone(),
+        ))
     });
     let (invitation, room) = match found {
         Ok(found) => found,

@@ -71,6 +71,6 @@ pub async fn end(app: &App, visitor: Result<Visitor, Problem>) -> Result<Respons
     Ok(go_home(app.site.cookie("")))
 }
 
-fn go_home(cookie: String) -> Response {
+pub fn go_home(cookie: String) -> Response {
     ([(header::SET_COOKIE, cookie)], Redirect::to("/")).into_response()
 }
