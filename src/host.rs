@@ -23,7 +23,6 @@ pub(crate) struct Hosted {
     /// The host's, for a client of `site.local_url()`.
     pub token: String,
     pub has_bot: bool,
-    pub news: mpsc::UnboundedReceiver<String>,
 }
 
 /// Connections wait until this runs.
@@ -37,7 +36,11 @@ pub(crate) struct Serving {
 }
 
 /// Prints nothing, and takes no signals. It may be slow: a model may be downloaded, and a tunnel is waited for.
-pub(crate) async fn start(builder: Builder, exposure: &Exposure) -> Result<(Hosted, Serving), Error> {
+pub(crate) async fn start(
+    builder: Builder,
+    exposure: &Exposure,
+    news: News,
+) -> Result<(Hosted, Serving), Error> {
     let folder = builder.folder.clone();
     // The store's lock is what keeps a second room out. This comes first so that it hears why, rather than
     // that its port is busy.
@@ -56,8 +59,7 @@ pub(crate) async fn start(builder: Builder, exposure: &Exposure) -> Result<(Host
         None => room.owner().issue(CredentialKind::Host, ParticipantId::owner(), None).await?,
     };
     let _announced = folder.announce(&site.local_url(), &token)?;
-    let (news, heard) = mpsc::unbounded_channel();
-    let hosted = Hosted { room: room.clone(), site, token, has_bot: bot.is_some(), news: heard };
+    let hosted = Hosted { room: room.clone(), site, token, has_bot: bot.is_some() };
     Ok((hosted, Serving { room, server, bot, tunnel, news, _announced }))
 }
 

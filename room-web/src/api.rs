@@ -11,12 +11,12 @@ use axum::{Json, Router};
 use room_core::access::CredentialKind;
 use room_core::api::{
     Approvals, BotStatus, Decision, Event, Events, Flow, Forgotten, Inbox, JobDetail, Jobs, Link, NewToken,
-    Overview, Page, Results, Stored, Story, Token, Topic, Topics, UsageReport,
+    Overview, Page, Results, SignInLink, Stored, Story, Token, Topic, Topics, UsageReport,
 };
 use room_core::approval::{ApprovalId, Choice, Verdict};
 use room_core::job::JobId;
 use room_core::topic::TopicId;
-use room_core::{MAX_UPLOAD_BYTES, Seq};
+use room_core::{MAX_UPLOAD_BYTES, ParticipantId, Seq};
 use serde::Deserialize;
 
 use crate::error::Problem;
@@ -43,6 +43,7 @@ struct Options {
     topic: Option<TopicId>,
     q: Option<String>,
     days: Option<u16>,
+    name: Option<ParticipantId>,
 }
 
 pub(crate) fn routes() -> Router<App> {
@@ -184,8 +185,9 @@ async fn new_token(Visitor(seat): Visitor, body: Body) -> Answer<Token> {
     Ok(Json(Token { token: seat.issue(CredentialKind::Token, name.parse()?, role).await? }))
 }
 
-async fn new_link(Visitor(seat): Visitor, State(app): State<App>) -> Answer<room_core::api::SignInLink> {
-    Ok(Json(app.site.link(&seat).await?))
+async fn new_link(Visitor(seat): Visitor, State(app): State<App>, asked: Asked) -> Answer<SignInLink> {
+    let person = asked?.0.name.unwrap_or_else(|| seat.person().clone());
+    Ok(Json(app.site.link_for(&seat, person).await?))
 }
 
 pub(crate) async fn new_telegram_link(Visitor(seat): Visitor) -> Answer<Link> {

@@ -4,6 +4,7 @@ use std::fmt;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::str::FromStr;
 
+use room_core::ParticipantId;
 use room_core::access::CredentialKind;
 use room_core::api::{Reach, SignInLink};
 use room_runtime::Seat;
@@ -108,7 +109,16 @@ impl Site {
 
     /// Signs in one browser as this seat's person, by either of its addresses.
     pub async fn link(&self, seat: &Seat) -> Result<SignInLink, room_runtime::Error> {
-        let code = seat.issue(CredentialKind::Link, seat.person().clone(), None).await?;
+        self.link_for(seat, seat.person().clone()).await
+    }
+
+    /// The same as `person`. Only an owner gets one for someone else.
+    pub async fn link_for(
+        &self,
+        seat: &Seat,
+        person: ParticipantId,
+    ) -> Result<SignInLink, room_runtime::Error> {
+        let code = seat.issue(CredentialKind::Link, person, None).await?;
         let path = format!("/login?code={code}");
         let mark = self.public.as_ref().map(|_| format!("&{LOCAL}")).unwrap_or_default();
         Ok(SignInLink { url: self.link_to(&path), local: format!("{}{path}{mark}", self.local_url()) })

@@ -4,9 +4,11 @@ mod connect;
 mod desk;
 mod doctor;
 mod find;
+mod host;
 mod init;
 mod invite;
 mod jobs;
+mod prepare;
 mod round;
 pub(crate) mod serve;
 mod survey;
@@ -28,6 +30,7 @@ use room_core::{ParticipantId, Role};
 use room_tui::harmless;
 use serde::Serialize;
 use tracing_subscriber::filter::LevelFilter;
+use tracing_subscriber::fmt::MakeWriter;
 
 use crate::demo;
 use connect::connect;
@@ -58,7 +61,12 @@ enum Command {
         /// Print a t.me link instead, which links your Telegram account
         #[arg(long)]
         telegram: bool,
+        /// Sign in this person rather than you, on a new machine of theirs
+        #[arg(long = "for", value_name = "NAME", conflicts_with = "telegram")]
+        person: Option<ParticipantId>,
     },
+    /// Run the room of this project for your network, invite others, and take part in this terminal
+    Host(host::Host),
     /// Join a room in this terminal, or go back to the one that you joined
     Join(room_tui::Join),
     /// Print a link and a code that let others join
@@ -135,9 +143,11 @@ pub fn room_web() -> ExitCode {
 }
 
 fn finish(command: Command, output: Output) -> ExitCode {
-    let level = if matches!(command, Command::Doctor(_)) { LevelFilter::INFO } else { LevelFilter::WARN };
-    let log = tracing_subscriber::fmt().with_max_level(level).with_writer(io::stderr);
-    log.with_target(false).with_ansi(false).init();
+    match command {
+        Command::Host(_) => {}
+        Command::Doctor(_) => log_to(io::stderr, LevelFilter::INFO),
+        _ => log_to(io::stderr, LevelFilter::WARN),
+    }
     let runtime = tokio::runtime::Runtime::new().map_err(Into::into);
     match runtime.and_then(|runtime| runtime.block_on(run(command, output))) {
         Ok(status) => status,
@@ -154,10 +164,20 @@ fn finish(command: Command, output: Output) -> ExitCode {
     }
 }
 
+fn log_to(writer: impl for<'a> MakeWriter<'a> + Send + Sync + 'static, level: LevelFilter) {
+    tracing_subscriber::fmt()
+        .with_max_level(level)
+        .with_writer(writer)
+        .with_target(false)
+        .with_ansi(false)
+        .init();
+}
+
 async fn run(command: Command, output: Output) -> Result<ExitCode> {
     match command {
         Command::Serve(serve) => serve.run(output.json).await?,
-        Command::Open { qr, telegram } => open(qr, telegram, output).await?,
+        Command::Open { qr, telegram, person } => open(qr, telegram, person, output).await?,
+        Command::Host(host) => host.run().await?,
         Command::Join(join) => join.run().await?,
         Command::Invite(invite) => invite.run(output).await?,
         Command::Init(init) => init.run(output).await?,
@@ -184,11 +204,11 @@ async fn run(command: Command, output: Output) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-async fn open(qr: bool, telegram: bool, output: Output) -> Result<()> {
+async fn open(qr: bool, telegram: bool, person: Option<ParticipantId>, output: Output) -> Result<()> {
     let client = connect()?;
     let (url, local) = match telegram {
         true => (client.telegram_link().await?, None),
-        false => client.link().await.map(|link| (link.url, Some(link.local)))?,
+        false => client.link_for(person.as_ref()).await.map(|link| (link.url, Some(link.local)))?,
     };
     let mut text = harmless(&url);
     if qr {

@@ -8,15 +8,13 @@ use room_core::Role;
 use room_core::api::Reach;
 use room_core::settings::Strangers;
 use room_runtime::RoomHandle;
-use room_tui::harmless;
+use room_tui::{DEFAULT_PORT, harmless};
 use room_web::{PublicUrl, Site};
 
 use crate::folder::Folder;
 use crate::host::{self, Hosted, uses_jobs};
 use crate::reach::{Exposure, Files, Provider};
 use crate::{Builder, Error};
-
-const DEFAULT_PORT: u16 = 4600;
 
 #[derive(clap::Args, Default, PartialEq)]
 pub struct Serve {
@@ -28,16 +26,16 @@ pub struct Serve {
     listen: Option<(IpAddr, Option<u16>)>,
     /// The https:// address at which others reach the room, by your own certificate or proxy
     #[arg(long)]
-    url: Option<PublicUrl>,
+    pub(super) url: Option<PublicUrl>,
     /// Your own certificate and its chain, as PEM
     #[arg(long, value_name = "FILE", requires = "url")]
-    cert: Option<PathBuf>,
+    pub(super) cert: Option<PathBuf>,
     /// Its key, unless that is in the same file
     #[arg(long, value_name = "FILE", requires = "cert")]
     key: Option<PathBuf>,
     /// Run this program to give the room an address on the internet
     #[arg(long, value_name = "PROGRAM", conflicts_with_all = ["url", "cert", "key"])]
-    tunnel: Option<Provider>,
+    pub(super) tunnel: Option<Provider>,
     /// personal, support, team, or a file of your own
     #[arg(long, value_name = "NAME_OR_FILE")]
     pub profile: Option<String>,
@@ -79,7 +77,8 @@ pub(crate) async fn serve(
     ready: impl AsyncFnOnce(&RoomHandle) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let folder = builder.folder.clone();
-    let (mut hosted, serving) = host::start(builder, &exposure).await?;
+    let (news, mut heard) = tokio::sync::mpsc::unbounded_channel();
+    let (hosted, serving) = host::start(builder, &exposure, news).await?;
     // Until here, Ctrl-C ends a slow start at once.
     let stop = room_sandbox::stop_signal()?;
     let (site, link) = (&hosted.site, hosted.site.link(&hosted.room.owner()).await?.local);
@@ -94,7 +93,7 @@ pub(crate) async fn serve(
     let _ = io::stdout().write_all(greeting.as_bytes());
     ready(&hosted.room).await?;
     tokio::spawn(async move {
-        while let Some(news) = hosted.news.recv().await {
+        while let Some(news) = heard.recv().await {
             let _ = writeln!(io::stderr(), "{}", harmless(&news));
         }
     });

@@ -7,7 +7,7 @@ use reqwest::multipart::{Form, Part};
 use room_core::api::{
     Approval, Approvals, Decision, Event, Events, Flow, Forgotten, Found, Inbox, Invitation, Invitations,
     Invited, Job, JobDetail, Jobs, Link, NewInvitation, NewMessage, NewToken, Overview, Page, Results,
-    Stored, Story, Token, Topic, Topics, UsageReport,
+    SignInLink, Stored, Story, Token, Topic, Topics, UsageReport,
 };
 use room_core::approval::ApprovalId;
 use room_core::job::JobId;
@@ -171,8 +171,13 @@ impl Client {
         Ok(self.call::<Token>(self.request(Method::POST, "tokens").json(request)).await?.token)
     }
 
-    pub async fn link(&self) -> Result<room_core::api::SignInLink, ClientError> {
-        self.call(self.request(Method::POST, "links")).await
+    pub async fn link(&self) -> Result<SignInLink, ClientError> {
+        self.link_for(None).await
+    }
+
+    /// Only an owner gets one for someone else.
+    pub async fn link_for(&self, person: Option<&ParticipantId>) -> Result<SignInLink, ClientError> {
+        self.call(self.request(Method::POST, "links").query(&[("name", person)])).await
     }
 }
 
