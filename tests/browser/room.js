@@ -31,8 +31,8 @@ before(async () => {
 });
 after(() => browser.close());
 
-/** Follows a sign-in link in a browser of its own. */
-export async function visit(t, link) {
+/** Follows a link in a browser of its own. `enter` does what it takes to get from there into the room. */
+export async function visit(t, link, enter = () => {}) {
   const page = await (await browser.newContext()).newPage();
   const errors = [];
   page.on("pageerror", (error) => errors.push(error));
@@ -41,6 +41,7 @@ export async function visit(t, link) {
     assert.deepEqual(errors, []);
   });
   await page.goto(link);
+  await enter(page);
   await page.waitForSelector("#connection.live");
   return page;
 }

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { test } from "node:test";
-import { ONLY_WRITER, openRoom } from "./room.js";
+import { ONLY_WRITER, openRoom, visit } from "./room.js";
 
 // The agent prints the file `first`, and the file `rest` once a test has written it.
 const SETTINGS = `
@@ -119,4 +119,22 @@ test("a page whose session is revoked goes to the sign-in notice", async (t) => 
   const { page, room } = await signedIn(t);
   room("send", "/revoke owner");
   await page.waitForSelector("h1:text('Sign in to Room')");
+});
+
+test("an invitation's link asks for a name that is free, and keeps it on a second visit", async (t) => {
+  const { room, page: host } = await signedIn(t);
+  const { url, id } = JSON.parse(room("invite", "--json"));
+  const page = await visit(t, url, async (page) => {
+    await page.fill("[name=name]", "Owner");
+    await page.keyboard.press("Enter");
+    await page.waitForSelector("[role=alert] >> text=is taken");
+    await page.fill("[name=name]", "Zoë");
+    await page.keyboard.press("Enter");
+  });
+  room("invite", "--revoke", String(id));
+  await page.goto(url);
+  await page.fill("#text", "Hello from the browser");
+  await page.keyboard.press("Enter");
+  await host.waitForSelector("#log .message:has-text('Hello from the browser') >> text=zoe");
+  assert.equal((await fetch(url)).status, 401);
 });
