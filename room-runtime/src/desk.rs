@@ -13,7 +13,11 @@ impl Seat {
         let audiences = self.audiences()?;
         self.view(|room, records| {
             let seen = room.pending().filter(|it| audiences.includes(&it.place.audience));
-            seen.filter_map(|it| room.card(it.seq, records)).collect()
+            let cards = seen.filter_map(|it| {
+                let may_decide = room.require_decider(&self.person, &it.proposal).is_ok();
+                Some(Approval { may_decide, ..room.card(it.seq, records)? })
+            });
+            cards.collect()
         })
         .await
     }

@@ -107,6 +107,12 @@ pub fn job_detail(detail: &JobDetail, zone: &TimeZone, is_styled: bool) -> Strin
 }
 
 fn head(job: &Job, zone: &TimeZone) -> String {
+    let first = format!("Job {} of {}: {}", job.id, job.author, stage(job));
+    facts(job, zone).fold(first, |text, (name, value)| format!("{text}\n  {name:9} {}", harmless(&value)))
+}
+
+/// Each with its name. The values are anyone's text.
+pub(crate) fn facts(job: &Job, zone: &TimeZone) -> impl Iterator<Item = (&'static str, String)> {
     let numbers = |ids: &[_]| ids.iter().map(|id| format!("job {id}")).collect::<Vec<_>>().join(", ");
     let check = if job.checked == Some(true) { "the check passed" } else { "unchecked" };
     let facts = [
@@ -125,8 +131,5 @@ fn head(job: &Job, zone: &TimeZone) -> String {
         ("Host", job.host.as_ref().map(|host| Phrase::from(host).to_string())),
         ("Reason", job.reason.clone()),
     ];
-    let facts =
-        facts.into_iter().filter_map(|(name, value)| Some((name, value.filter(|it| !it.is_empty())?)));
-    let first = format!("Job {} of {}: {}", job.id, job.author, stage(job));
-    facts.fold(first, |text, (name, value)| format!("{text}\n  {name:9} {}", harmless(&value)))
+    facts.into_iter().filter_map(|(name, value)| Some((name, value.filter(|it| !it.is_empty())?)))
 }

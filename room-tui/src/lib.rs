@@ -4,12 +4,15 @@ mod card;
 mod client;
 mod job;
 mod progress;
+mod qr;
 mod topic;
 mod transcript;
+pub mod ui;
 
 pub use card::card;
 pub use client::{Address, Client, ClientError, Feed, Heard, Stretch};
 pub use job::{job_detail, job_table};
 pub use progress::Progress;
+pub use qr::qr;
 pub use topic::{found_line, topic_line, topic_summary};
 pub use transcript::{Transcript, harmless};

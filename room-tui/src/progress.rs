@@ -128,7 +128,7 @@ impl Words {
 }
 
 /// Without empty lines, and those that give the room a title and a description.
-fn worth_showing(text: &str) -> Vec<&str> {
+pub(crate) fn worth_showing(text: &str) -> Vec<&str> {
     let is_caption = |line: &str| {
         let label = line.split_once(':').map(|(label, _)| label.trim_matches(['*', '#', ' ']));
         matches!(label, Some("TITLE" | "DESCRIPTION"))

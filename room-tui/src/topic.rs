@@ -16,7 +16,7 @@ pub fn topic_line(topic: &Topic, zone: &TimeZone) -> String {
 
 /// All that is known of a topic.
 pub fn topic_summary(topic: &Topic) -> String {
-    let Topic { id, conversation, title, state, messages, spent, .. } = topic;
+    let Topic { id, conversation, title, state, .. } = topic;
     let list = |name: &str, points: &[Point]| {
         let lines = points.iter().map(|point| {
             let messages: Vec<_> = point.messages.iter().map(|seq| format!("#{seq}")).collect();
@@ -24,33 +24,32 @@ pub fn topic_summary(topic: &Topic) -> String {
         });
         (!points.is_empty()).then(|| format!("{name}:{}", lines.collect::<String>()))
     };
-    let people: Vec<&str> = topic.participants.iter().map(|id| &**id).collect();
-    let plural = if *messages == 1 { "" } else { "s" };
     let parts = [
         Some(format!("Topic {id} in #{conversation}, {}: {}", word(state), harmless(title))),
         topic.summary.as_deref().map(harmless),
         list("Decided", &topic.decisions),
         list("Pending", &topic.pending),
+    ];
+    parts.into_iter().flatten().chain(footnotes(topic)).collect::<Vec<_>>().join("\n")
+}
+
+/// Who took part, what it cost, and why its summary is not new.
+pub(crate) fn footnotes(topic: &Topic) -> impl Iterator<Item = String> {
+    let Topic { messages, spent, .. } = topic;
+    let people: Vec<&str> = topic.participants.iter().map(|id| &**id).collect();
+    let plural = if *messages == 1 { "" } else { "s" };
+    let notes = [
         Some(format!("{messages} message{plural} from {}", people.join(", "))),
         (spent.replies > 0).then(|| format!("Agents' turns: {} · {spent}", spent.replies)),
         topic.trouble.as_deref().map(|why| format!("No new summary: {}", harmless(why))),
     ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join("\n")
+    notes.into_iter().flatten()
 }
 
 /// With `is_styled`, the matches are bold.
 pub fn found_line(found: &Found, zone: &TimeZone, is_styled: bool) -> String {
-    let Event { seq, at, conversation, kind, .. } = &found.event;
-    let who = match kind {
-        Kind::Message { author, .. } => author.to_string(),
-        Kind::Approval { id, kind, by, .. } => {
-            format!("{} ({} {id})", by.as_deref().unwrap_or("room"), word(kind))
-        }
-        Kind::Note { agent } => format!("{agent} (note)"),
-        Kind::Ticket { id, agent } => format!("{agent} (ticket {id})"),
-        Kind::Renamed { .. } | Kind::Summary => format!("topic {}", found.event.topic.unwrap_or_default()),
-        _ => "room".into(),
-    };
+    let Event { seq, at, conversation, .. } = &found.event;
+    let who = source(&found.event);
     let pieces = found.pieces().map(|(text, is_match)| match is_match && is_styled {
         true => format!("\x1b[1m{}\x1b[0m", harmless(text)),
         false => harmless(text),
@@ -58,4 +57,18 @@ pub fn found_line(found: &Found, zone: &TimeZone, is_styled: bool) -> String {
     let (at, conversation) =
         (zone.to_datetime(*at).strftime("%F %H:%M"), conversation.as_deref().unwrap_or_default());
     format!("{:>5} {at} #{conversation} {who}: {}", seq.0, pieces.collect::<String>())
+}
+
+/// Whose words a search has found.
+pub(crate) fn source(event: &Event) -> String {
+    match &event.kind {
+        Kind::Message { author, .. } => author.to_string(),
+        Kind::Approval { id, kind, by, .. } => {
+            format!("{} ({} {id})", by.as_deref().unwrap_or("room"), word(kind))
+        }
+        Kind::Note { agent } => format!("{agent} (note)"),
+        Kind::Ticket { id, agent } => format!("{agent} (ticket {id})"),
+        Kind::Renamed { .. } | Kind::Summary => format!("topic {}", event.topic.unwrap_or_default()),
+        _ => "room".into(),
+    }
 }

@@ -18,8 +18,6 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
-use qrcode::QrCode;
-use qrcode::render::unicode::Dense1x2;
 use room_core::api::{Link, NewToken, Token};
 use room_core::approval::Verdict;
 use room_core::job::JobId;
@@ -203,8 +201,7 @@ async fn open(qr: bool, telegram: bool, output: Output) -> Result<()> {
     let url = if telegram { client.telegram_link().await? } else { client.link().await? };
     let mut text = harmless(&url);
     if qr {
-        // Black on white whatever the terminal's colours, since not every camera reads an inverted code.
-        let code = QrCode::new(&url)?.render::<Dense1x2>().build();
+        let code = room_tui::qr(&url).unwrap_or_default();
         text = code.lines().map(|line| format!("\x1b[30;107m{line}\x1b[0m\n")).chain([text]).collect();
         if url.starts_with("http://127.") {
             eprintln!(

@@ -75,6 +75,9 @@ pub struct Approval {
     pub earlier: usize,
     /// The headings of the answer base's entries that went into a draft. `None` if the room has no use for one.
     pub sources: Option<Vec<String>>,
+    /// Whether whoever asked for the list may decide it.
+    #[serde(default)]
+    pub may_decide: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -171,6 +174,7 @@ impl Room {
             words,
             earlier,
             sources,
+            may_decide: false,
             conversation,
         })
     }

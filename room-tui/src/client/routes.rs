@@ -80,6 +80,12 @@ impl Client {
         Ok(self.call::<Events>(request.query(&[("conversation", conversation)])).await?.events)
     }
 
+    /// For a customer's conversation, this has their name.
+    pub async fn first_event(&self, conversation: &ConversationId) -> Result<Option<Event>, ClientError> {
+        let request = self.request(Method::GET, "events?limit=1").query(&[("conversation", conversation)]);
+        Ok(self.call::<Events>(request).await?.events.pop())
+    }
+
     /// The last events of any kind before `before`, oldest first.
     pub async fn latest(&self, before: Seq, limit: usize) -> Result<Vec<Event>, ClientError> {
         let request = self.request(Method::GET, &format!("events?before={before}&limit={limit}"));
