@@ -99,7 +99,8 @@ fn tidy(name: &str) -> String {
     if name.trim_matches(['.', ' ']).is_empty() { "file".into() } else { name }
 }
 
-pub(crate) fn check(files: &[Attachment]) -> Result<(), Refusal> {
+/// Whether one message may carry them all.
+pub fn check_files(files: &[Attachment]) -> Result<(), Refusal> {
     let sizes = files.iter().filter_map(|file| Some(file.content.as_ref()?.len()));
     let fits = files.len() <= MAX_FILES
         && sizes.clone().all(|size| size <= MAX_FILE_BYTES)

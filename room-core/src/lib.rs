@@ -28,6 +28,7 @@ pub mod chat;
 pub mod chore;
 mod command;
 pub mod desk;
+pub mod diff;
 mod event;
 mod id;
 pub mod job;
@@ -48,7 +49,7 @@ pub mod turn;
 mod words;
 
 pub use access::Role;
-pub use attachment::{Attachment, FileKind, Loss, MAX_FILE_BYTES, MAX_FILES, MAX_UPLOAD_BYTES};
+pub use attachment::{Attachment, FileKind, Loss, MAX_FILE_BYTES, MAX_FILES, MAX_UPLOAD_BYTES, check_files};
 pub use command::{Command, Post};
 pub use event::{Event, Fact, NoticeKind, Place, Shelf};
 pub use id::{ConversationId, InvalidName, ParticipantId, Seq};

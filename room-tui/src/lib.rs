@@ -1,15 +1,20 @@
 //! The client of Room's API, and how its events read in a terminal. It knows nothing but the public API.
 
+mod attach;
 mod card;
 mod client;
+mod harmless;
 mod job;
 mod progress;
 mod topic;
 mod transcript;
+pub mod ui;
 
+pub use attach::{FileError, read_file};
 pub use card::card;
 pub use client::{Address, Client, ClientError, Feed, Heard, Stretch};
+pub use harmless::harmless;
 pub use job::{job_detail, job_table};
 pub use progress::Progress;
 pub use topic::{found_line, topic_line, topic_summary};
-pub use transcript::{Transcript, harmless};
+pub use transcript::Transcript;

@@ -9,22 +9,7 @@ use room_core::approval::ApprovalKind;
 use room_core::turn::Outcome;
 use room_core::{NoticeKind, ParticipantId, Seq};
 
-use crate::job;
-
-/// Text that a terminal shows and never obeys. Later lines are indented, so none can pose as another entry.
-pub fn harmless(text: &str) -> String {
-    let is_direction_override = |c| matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
-    let mut shown = String::with_capacity(text.len());
-    for c in text.replace("\r\n", "\n").chars() {
-        match c {
-            '\n' => shown += "\n    ",
-            '\t' => shown.push(c),
-            _ if c.is_control() || is_direction_override(c) => shown.extend(c.escape_default()),
-            _ => shown.push(c),
-        }
-    }
-    shown
-}
+use crate::{harmless, job};
 
 /// The room's own Markdown, without the marks that keep a title from being read as Markdown.
 pub(crate) fn unescaped(markdown: &str) -> String {

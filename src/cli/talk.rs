@@ -1,10 +1,9 @@
 //! `room send` and `room log`.
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::io::{self, Read};
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -12,11 +11,8 @@ use clap::Args;
 use jiff::tz::TimeZone;
 use room_core::api::{Event, Frame, Kind, NewMessage, Stored};
 use room_core::topic::TopicId;
-use room_core::{
-    Attachment, ConversationId, MAX_FILE_BYTES, MAX_FILES, MAX_MESSAGE_BYTES, MAX_UPLOAD_BYTES, Phrase,
-    Refusal, Seq,
-};
-use room_tui::{ClientError, Transcript, harmless};
+use room_core::{ConversationId, MAX_MESSAGE_BYTES, Phrase, Refusal, Seq, check_files};
+use room_tui::{ClientError, Transcript, harmless, read_file};
 
 use super::Output;
 use super::connect::{connect, follow};
@@ -61,12 +57,8 @@ impl Send {
                 .next()
                 .context("You are in no conversation.")?,
         };
-        let files: Vec<_> = self.files.iter().map(|path| read_file(path)).collect::<Result<_>>()?;
-        ensure!(
-            files.len() <= MAX_FILES
-                && files.iter().map(|it| it.size).sum::<u64>() <= MAX_UPLOAD_BYTES as u64,
-            Refusal::FilesTooLarge
-        );
+        let files: Vec<_> = self.files.iter().map(|path| read_file(path)).collect::<Result<_, _>>()?;
+        check_files(&files)?;
         let message = NewMessage { parent: self.reply_to.map(Seq), topic, files, ..text.into() };
         let seq = client.post(&conversation, &message).await?;
         if output.json && !self.wait {
@@ -109,15 +101,6 @@ impl Send {
         }
         Ok(round.status())
     }
-}
-
-fn read_file(path: &Path) -> Result<Attachment> {
-    let mut content = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut content))
-        .map_err(|error| anyhow!("{} cannot be read: {error}.", path.display()))?;
-    ensure!(content.len() <= MAX_FILE_BYTES, "{}: {}", path.display(), Refusal::FilesTooLarge);
-    Ok(Attachment::new(&path.to_string_lossy(), content))
 }
 
 pub fn read_stdin() -> Result<String> {

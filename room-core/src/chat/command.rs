@@ -70,7 +70,7 @@ impl ChatCommand {
         Phrase::Message(self.about, Vec::new())
     }
 
-    fn names(&self) -> impl Iterator<Item = &'static str> {
+    pub fn names(&self) -> impl Iterator<Item = &'static str> {
         [self.name].into_iter().chain(self.aliases.split_whitespace())
     }
 

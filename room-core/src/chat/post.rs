@@ -107,7 +107,7 @@ impl<'a> Decision<'a> {
     /// Gives the message that it replies to.
     pub(crate) fn check_post(&self, post: &Post) -> Result<Option<&'a Event>, Refusal> {
         self.room.conversation(&post.author, &post.conversation)?;
-        attachment::check(&post.files)?;
+        attachment::check_files(&post.files)?;
         if post.text.len() > MAX_MESSAGE_BYTES {
             return Err(Refusal::TooLong);
         }

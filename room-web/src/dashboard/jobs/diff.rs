@@ -1,30 +1,23 @@
 //! A unified diff in colour, a file at a time.
 
 use maud::{Markup, html};
+use room_core::diff::{self, File, LineKind};
 
-const FILE: &str = "diff --git ";
-
-/// A file's own lines all begin with a sign or a space, so none passes for a header.
 pub fn files(diff: &str) -> impl Iterator<Item = Markup> {
-    let lines: Vec<_> = diff.lines().collect();
-    lines.chunk_by(|_, next| !next.starts_with(FILE)).map(file).collect::<Vec<_>>().into_iter()
+    diff::files(diff).into_iter().map(file)
 }
 
-fn file(lines: &[&str]) -> Markup {
-    let (header, hunks) = lines.split_at(lines.iter().take_while(|line| !line.starts_with("@@")).count());
-    let after = |prefix| header.iter().find_map(|line| line.strip_prefix(prefix));
-    let name = ["+++ b/", "--- a/", "rename to ", FILE].into_iter().find_map(after).unwrap_or_default();
-    let is_plumbing = |line: &&&str| [FILE, "index ", "--- ", "+++ "].iter().any(|it| line.starts_with(it));
+fn file(File { name, notes, lines }: File<'_>) -> Markup {
     html! {
         h3 {
-            bdi { (visible(name.trim_end_matches('\t'))) }
-            @for note in header.iter().filter(|line| !is_plumbing(line)) { " " small { (visible(note)) } }
+            bdi { (visible(name)) }
+            @for note in notes { " " small { (visible(note)) } }
         }
-        @if !hunks.is_empty() {
+        @if !lines.is_empty() {
             pre.diff tabindex="0" {
                 code {
                     // A run is one element, which keeps a long diff light.
-                    @for run in hunks.chunk_by(|line, next| class(line) == class(next)) {
+                    @for run in lines.chunk_by(|line, next| class(line) == class(next)) {
                         span class=(class(run[0])) { @for line in run { (visible(line)) "\n" } }
                     }
                 }
@@ -34,18 +27,18 @@ fn file(lines: &[&str]) -> Markup {
 }
 
 fn class(line: &str) -> &'static str {
-    match line.bytes().next() {
-        Some(b'+') => "added",
-        Some(b'-') => "removed",
-        Some(b' ') | None => "kept",
-        Some(_) => "hunk",
+    match LineKind::of(line) {
+        LineKind::Added => "added",
+        LineKind::Removed => "removed",
+        LineKind::Kept => "kept",
+        LineKind::Other => "hunk",
     }
 }
 
 /// Spells out what would break a line or reorder it, so that a reviewer reads what a compiler does.
 fn visible(line: &str) -> String {
     let mut shown = String::with_capacity(line.len());
-    for c in line.chars() {
+    for c in line.strip_suffix('\r').unwrap_or(line).chars() {
         match c {
             '\t' => shown.push(c),
             '\0'..='\x1f' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {

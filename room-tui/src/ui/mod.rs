@@ -1,0 +1,4 @@
+pub mod composer;
+pub mod diff;
+pub mod text;
+pub mod theme;
