@@ -69,10 +69,6 @@ impl Editor {
         let start = before.len() - bytes;
         let chars = before[start..].chars().count();
         self.jump(row, start);
-        self.delete(chars);
-    }
-
-    fn delete(&mut self, chars: usize) {
         self.0.delete_str(chars);
     }
 
@@ -86,6 +82,7 @@ impl Editor {
         let before: Vec<_> = lines[..row].iter().map(String::as_str).chain([before]).collect();
         let mut area = TextArea::from([after].into_iter().chain(lines[row + 1..].iter().map(String::as_str)));
         area.insert_str(before.join("\n"));
+        // Forgets the insertion, so that undo does not take it back.
         area.set_max_histories(area.max_histories());
         self.0 = area;
     }
@@ -118,7 +115,7 @@ impl Editor {
                 None => _ = self.0.delete_newline(),
             },
             (NONE, Delete) | (CTRL, Char('d')) => {
-                self.delete(ahead.map_or((!is_last).into(), |(_, chars)| chars))
+                _ = self.0.delete_str(ahead.map_or((!is_last).into(), |(_, chars)| chars))
             }
             (NONE, Home) | (CTRL, Char('a')) => self.0.move_cursor(CursorMove::Head),
             (NONE, End) | (CTRL, Char('e')) => self.0.move_cursor(CursorMove::End),

@@ -5,11 +5,13 @@ use ratatui::text::{Line, Span};
 use room_core::diff::{self, LineKind};
 
 use crate::harmless::spelling_out;
-use crate::ui::text::{self, Highlighter};
+use crate::ui::text::{self, Highlighter, measure};
 use crate::ui::theme::{ACCENT, BAD, DIM, GOOD, WARN};
 
 /// A long hunk is highlighted in parts of about this size, so that only those on the screen are.
 const PASSAGE_BYTES: usize = 8 * 1024;
+/// A longer line, such as a minified file, becomes several rows, so that only those on the screen are wrapped.
+const ROW_BYTES: usize = 8 * 1024;
 /// Narrower than this, line numbers give way to the code.
 const NUMBERED_WIDTH: usize = 40;
 
@@ -27,10 +29,10 @@ enum Row {
     Remark(String, Style),
     Code {
         kind: LineKind,
-        old: u32,
-        new: u32,
+        /// The old and the new, on a line's first row.
+        numbers: Option<(u32, u32)>,
         text: String,
-        /// Its passage and its offset there. A removed line is in none.
+        /// Its passage and its offset there. A removed or very long line is in none.
         place: Option<(usize, usize)>,
     },
 }
@@ -60,7 +62,13 @@ fn visible(text: &str) -> String {
                 '\u{115F}' | '\u{1160}' | '\u{3164}' | '\u{FEFF}' | '\u{FFA0}' | '\u{E0000}'..='\u{E0FFF}'
             )
     };
-    spelling_out(text, is_invisible).into()
+    let text = spelling_out(text, is_invisible);
+    // A mark with no letter under it is not drawn, and a pile of them would be cut.
+    let is_undrawable = |(_, grapheme)| !(1..=8).contains(&measure::cells(grapheme));
+    if !text.is_ascii() && measure::graphemes(&text).any(is_undrawable) {
+        return spelling_out(&text, |c| !c.is_ascii()).into();
+    }
+    text.into()
 }
 
 impl Rows {
@@ -88,13 +96,19 @@ impl Rows {
                 self.rows.push(Row::Remark(visible(line), if start.is_some() { ACCENT } else { DIM }));
                 continue;
             }
-            let text = visible(line.get(1..).unwrap_or_default());
-            let place = (kind != LineKind::Removed).then_some((self.passages.len(), passage.len()));
-            if place.is_some() {
-                passage.extend([&text, "\n"]);
+            let (mut rest, mut numbers) = (line.get(1..).unwrap_or_default(), Some((old, new)));
+            let is_colored = kind != LineKind::Removed && rest.len() <= ROW_BYTES;
+            while numbers.is_some() || !rest.is_empty() {
+                let (piece, more) = rest.split_at(rest.floor_char_boundary(ROW_BYTES));
+                let (text, place) =
+                    (visible(piece), is_colored.then_some((self.passages.len(), passage.len())));
+                if is_colored {
+                    passage.extend([&text, "\n"]);
+                }
+                self.rows.push(Row::Code { kind, numbers: numbers.take(), text, place });
+                rest = more;
             }
             self.highest_number = self.highest_number.max(old).max(new);
-            self.rows.push(Row::Code { kind, old, new, text, place });
             old = old.saturating_add((kind != LineKind::Added).into());
             new = new.saturating_add((kind != LineKind::Removed).into());
         }
@@ -112,11 +126,11 @@ impl Rows {
     /// At least one line. Without a highlighter they are plain.
     pub fn lines(&self, row: usize, width: u16, highlighter: Option<&Highlighter>) -> Vec<Line<'static>> {
         let index = self.file_at(row);
-        let (kind, old, new, text, place) = match &self.rows[row] {
+        let (kind, numbers, text, place) = match &self.rows[row] {
             Row::Blank => return vec![Line::default()],
             Row::Title => return text::wrap_code(self.title(index, &self.files[index].name), width),
             Row::Remark(text, style) => return text::wrap_code(Span::styled(text, *style).into(), width),
-            Row::Code { kind, old, new, text, place } => (*kind, old, new, text, place),
+            Row::Code { kind, numbers, text, place } => (*kind, *numbers, text, place),
         };
         let (sign, style) = match kind {
             LineKind::Added => ("+", GOOD),
@@ -124,11 +138,11 @@ impl Rows {
             _ => (" ", DIM),
         };
         let digits = self.highest_number.to_string().len();
-        let number = |number: &u32, absent| if kind == absent { String::new() } else { number.to_string() };
-        let (old, new) = (number(old, LineKind::Added), number(new, LineKind::Removed));
-        let is_numbered = usize::from(width) >= NUMBERED_WIDTH;
-        let mut numbers = if is_numbered { format!("{old:>digits$} {new:>digits$} ") } else { String::new() };
-        let indent = numbers.len();
+        let indent = if usize::from(width) >= NUMBERED_WIDTH { 2 * (digits + 1) } else { 0 };
+        let number = |number: u32, absent| if kind == absent { String::new() } else { number.to_string() };
+        let mut numbers = numbers.map(|(old, new)| {
+            format!("{:>digits$} {:>digits$} ", number(old, LineKind::Added), number(new, LineKind::Removed))
+        });
 
         let language = self.files[index].name.rsplit(['.', '/']).next().unwrap_or_default();
         let code = match highlighter.zip(*place) {
@@ -137,12 +151,12 @@ impl Rows {
         };
         let parts = text::wrap_code(code, width.saturating_sub(indent as u16 + 2)).into_iter();
         // Each part has the sign, so that no line's tail can pass for a line of another kind.
-        let lines = parts.enumerate().map(|(index, part)| {
-            let numbers = Span::styled(std::mem::replace(&mut numbers, " ".repeat(indent)), DIM);
+        let lines = parts.map(|part| {
+            let numbers = numbers.take();
             let gutter = [
-                numbers,
+                Span::styled(format!("{:indent$.indent$}", numbers.as_deref().unwrap_or_default()), DIM),
                 Span::styled(sign, style.bold()),
-                Span::styled(if index > 0 { "↪" } else { " " }, DIM),
+                Span::styled(if numbers.is_some() { " " } else { "↪" }, DIM),
             ];
             let code = part.into_iter().map(|span| Span::styled(span.content, style.patch(span.style)));
             gutter.into_iter().chain(code).collect()

@@ -64,6 +64,12 @@ impl<'a> Page<'a> {
         match event {
             Event::Start(tag) => self.open(tag, range),
             Event::End(tag) => self.close(tag, range, highlighter),
+            // An escaped `@` calls nobody.
+            Event::Text(text) if text.starts_with('@') && self.source[..range.start].ends_with('\\') => {
+                self.end_text();
+                self.push("@".into(), Style::new());
+                self.text += &text[1..];
+            }
             Event::Text(text) | Event::Html(text) => self.text += &text,
             Event::InlineHtml(html) => self.verbatim(&html),
             Event::Code(code) => self.push(code.into_string(), CODE),
@@ -73,7 +79,8 @@ impl<'a> Page<'a> {
             }
             Event::Rule => {
                 self.end_line();
-                self.put(wrap_code(Span::styled(RULE, DIM).into(), self.room()).into_iter().take(1));
+                let end = RULE.len().min(usize::from(self.room()) * '─'.len_utf8());
+                self.put([Span::styled(&RULE[..end], DIM).into()]);
                 self.owes_blank = true;
             }
             Event::TaskListMarker(is_done) => {
@@ -240,12 +247,13 @@ impl<'a> Page<'a> {
         let (info, code) = (self.language.take().unwrap_or("".into()), take(&mut self.text));
         let colors = highlighter.colors(info.split([' ', ',', '{']).next().unwrap_or_default(), &code);
         self.pay_blank();
-        let (room, mut at) = (self.room(), 0);
-        let bar = (room > 4).then(|| Span::styled("│ ", DIM));
-        let room = room - if bar.is_some() { 2 } else { 0 };
+        let (bar, mut at) = (if self.room() > 4 { 2 } else { 0 }, 0);
         for line in code.split_terminator('\n') {
-            let rows = wrap_code(colors.line(line.strip_suffix('\r').unwrap_or(line), at), room);
-            self.put(rows.into_iter().map(|row| bar.clone().into_iter().chain(row).collect()));
+            let rows = wrap_code(colors.line(line.strip_suffix('\r').unwrap_or(line), at), self.room() - bar);
+            self.put(rows.into_iter().enumerate().map(|(index, row)| {
+                let mark = Span::styled(if index == 0 { "│ " } else { "│↪" }, DIM);
+                (bar > 0).then_some(mark).into_iter().chain(row).collect()
+            }));
             at += line.len() + 1;
         }
     }

@@ -7,13 +7,13 @@ use std::time::{Duration, Instant};
 
 use super::{Colors, Runs};
 
-const MAX_BYTES: usize = 16 * 1024 * 1024;
-const MAX_QUEUED: usize = 32;
+pub const MAX_BYTES: usize = 16 * 1024 * 1024;
+pub const MAX_QUEUED: usize = 32;
 /// How many blocks can grow at once and keep their colours meanwhile.
 const MAX_RECENT: usize = 16;
 /// A full cache is emptied only this long after the last work. Otherwise a screen that needs more than it
 /// holds would be highlighted, redrawn for that, and highlighted again without end.
-const REST: Duration = Duration::from_secs(10);
+pub const REST: Duration = Duration::from_secs(10);
 
 pub struct Block {
     key: u64,

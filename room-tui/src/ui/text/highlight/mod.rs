@@ -2,6 +2,8 @@
 
 mod cache;
 mod painter;
+#[cfg(test)]
+mod tests;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, SyncSender};
@@ -70,10 +72,11 @@ impl Highlighter {
         {
             return Colors::default();
         }
-        if self.is_blocking {
-            return Colors { runs: Painter::default().paint(&Block::new(language, code)), known: code.len() };
-        }
         let (colors, is_queued) = self.shared.cache().ask(language, code, Instant::now());
+        if is_queued && self.is_blocking {
+            self.shared.work(&mut Painter::default());
+            return self.shared.cache().ask(language, code, Instant::now()).0;
+        }
         if is_queued {
             // A full channel means that the thread is about to look.
             _ = self.bell.get_or_init(|| self.start()).try_send(());
@@ -86,18 +89,23 @@ impl Highlighter {
         // Without a thread, code stays plain.
         _ = std::thread::Builder::new().name("highlight".into()).spawn(move || {
             let mut painter = Painter::default();
-            for block in rings.iter().flat_map(|()| std::iter::from_fn(|| shared.cache().next())) {
-                let runs = painter.paint(&block);
-                shared.cache().finish(block, runs, Instant::now());
-                shared.generation.fetch_add(1, Ordering::Release);
-                shared.changed.notify_one();
-            }
+            rings.iter().for_each(|()| shared.work(&mut painter));
         });
         bell
     }
 }
 
 impl Shared {
+    /// Until the queue is empty. The cache is not locked meanwhile.
+    fn work(&self, painter: &mut Painter) {
+        for block in std::iter::from_fn(|| self.cache().next()) {
+            let runs = painter.paint(&block);
+            self.cache().finish(block, runs, Instant::now());
+            self.generation.fetch_add(1, Ordering::Release);
+            self.changed.notify_one();
+        }
+    }
+
     fn cache(&self) -> MutexGuard<'_, Cache> {
         self.cache.lock().unwrap_or_else(PoisonError::into_inner)
     }

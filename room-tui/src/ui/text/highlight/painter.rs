@@ -19,9 +19,9 @@ static PALETTE: LazyLock<Vec<(Scope, Style)>> = LazyLock::new(|| {
     let plain = Style::new();
     let palette = [
         ("comment meta.diff", DIM),
+        ("keyword.operator string.unquoted", plain),
         ("string markup.inserted markup.raw", GOOD),
         ("markup.deleted", BAD),
-        ("keyword.operator", plain),
         ("keyword storage variable.language", plain.magenta()),
         ("constant support.type support.class entity.other.attribute-name", plain.cyan()),
         ("entity.name support.function support.macro variable.function", plain.blue()),
