@@ -27,10 +27,10 @@ const DEFAULT_PAGE: usize = 1000;
 const CHAT_PAGE: usize = 100;
 const MAX_PAGE: usize = 10_000;
 
-type Answer<T> = Result<Json<T>, Problem>;
+pub(crate) type Answer<T> = Result<Json<T>, Problem>;
 /// JSON, whatever the `Content-Type` says. It is the `Origin` check that keeps other sites' forms out.
-type Body = Result<Bytes, BytesRejection>;
-type Named<T> = Result<Path<T>, PathRejection>;
+pub(crate) type Body = Result<Bytes, BytesRejection>;
+pub(crate) type Named<T> = Result<Path<T>, PathRejection>;
 type Asked = Result<Query<Options>, QueryRejection>;
 type Paged = Result<Query<Page>, QueryRejection>;
 
@@ -70,6 +70,7 @@ pub(crate) fn routes() -> Router<App> {
         .route("/tokens", post(new_token))
         .route("/links", post(new_link))
         .route("/telegram/links", post(new_telegram_link))
+        .merge(crate::door::routes())
         .method_not_allowed_fallback(async || {
             Problem::new(StatusCode::METHOD_NOT_ALLOWED, "This route takes another method. See docs/api.md.")
         })
@@ -183,8 +184,8 @@ async fn new_token(Visitor(seat): Visitor, body: Body) -> Answer<Token> {
     Ok(Json(Token { token: seat.issue(CredentialKind::Token, name.parse()?, role).await? }))
 }
 
-async fn new_link(Visitor(seat): Visitor, State(app): State<App>) -> Answer<Link> {
-    Ok(Json(Link { url: app.site.link(&seat).await? }))
+async fn new_link(Visitor(seat): Visitor, State(app): State<App>) -> Answer<room_core::api::SignInLink> {
+    Ok(Json(app.site.link(&seat).await?))
 }
 
 pub(crate) async fn new_telegram_link(Visitor(seat): Visitor) -> Answer<Link> {
