@@ -87,7 +87,7 @@ impl Join {
         let mut membership = self.admission().await?;
         let client = membership.client()?;
         let overview = client.overview().await?;
-        membership.name = Some(overview.you.to_string());
+        (membership.name, membership.is_admitted) = (Some(overview.you.clone()), true);
         membership.save()?;
         if !has_terminal() {
             println!("You are in {} as {} ({}).", harmless(&overview.name), overview.you, overview.role);
@@ -136,7 +136,7 @@ impl Join {
         {
             return Ok(membership);
         }
-        let mut membership = Membership::new(address, client.enter(&entry).await?);
+        let mut membership = Membership::new(address, client.enter(&entry).await?, name);
         membership.save()?;
         Ok(membership)
     }
@@ -144,10 +144,7 @@ impl Join {
     /// Who they are in this room already, unless they ask to be someone else.
     async fn returning(&self, client: &Client) -> Result<Option<Membership>, ClientError> {
         let asked = self.name.as_deref().map(ParticipantId::plain);
-        let is_meant = |it: &Membership| match (&asked, &it.name) {
-            (Some(asked), Some(name)) => asked.as_deref() == Some(name),
-            _ => true,
-        };
+        let is_meant = |it: &Membership| asked.as_ref().is_none_or(|name| *name == it.name);
         let known: Vec<_> = Membership::all().into_iter().filter(is_meant).take(TOKENS_ASKED).collect();
         let token = client.recognize(&known.iter().map(|it| &*it.token).collect::<Vec<_>>()).await?;
         let mut membership = known.iter().find(|it| Some(&*it.token) == token).cloned();
@@ -160,7 +157,7 @@ impl Join {
         if let Some(membership) = self.returning(&knock.client).await? {
             return Ok(membership);
         }
-        let mut membership = Membership::new(knock.client.address().clone(), knock.sound().await?);
+        let mut membership = Membership::new(knock.client.address().clone(), knock.sound().await?, name);
         // The host may admit them after this program has ended.
         membership.save()?;
         let (origin, words) = (membership.address.origin(), knock.words());
