@@ -25,10 +25,13 @@ impl App {
         self.state.spots.clear();
         self.keep_to_what_is_offered();
         let (area, cover) = (frame.area(), self.views.top().cover());
-        let mut remarks = if cover == Cover::Screen { Vec::new() } else { self.remarks(area.width.saturating_sub(4)) };
+        let mut remarks =
+            if cover == Cover::Screen { Vec::new() } else { self.remarks(area.width.saturating_sub(4)) };
         remarks.truncate((area.height / 4).into());
-        let heights = [if cover == Cover::Screen { 0 } else { 2 }, remarks.len() as u16, 1].map(Constraint::Length);
-        let [head, body, below, foot] = area.layout(&Layout::vertical([heights[0], Constraint::Fill(1), heights[1], heights[2]]));
+        let heights =
+            [if cover == Cover::Screen { 0 } else { 2 }, remarks.len() as u16, 1].map(Constraint::Length);
+        let [head, body, below, foot] =
+            area.layout(&Layout::vertical([heights[0], Constraint::Fill(1), heights[1], heights[2]]));
 
         let depth = self.views.above.len();
         if !body.is_empty() {
@@ -89,7 +92,9 @@ impl App {
             let (count, style) = match tab {
                 Tab::Chat => (state.conversations.with_news().count(), theme::ACCENT),
                 Tab::Jobs => (state.open_jobs().count(), theme::ACCENT),
-                Tab::Approvals => (state.approvals.iter().filter(|it| it.may_decide).count(), theme::WARN.bold()),
+                Tab::Approvals => {
+                    (state.approvals.iter().filter(|it| it.may_decide).count(), theme::WARN.bold())
+                }
                 _ => (0, Style::new()),
             };
             let count = if count > 0 { format!("{count} ") } else { String::new() };
@@ -97,7 +102,9 @@ impl App {
         });
         let mut labels: Vec<_> = labels.collect();
         let width = |labels: &[(Tab, Line)]| labels.iter().map(|(_, it)| it.width()).sum::<usize>();
-        while width(&labels) > row.width.into() && labels.first().is_some_and(|(tab, _)| *tab != self.views.tab) {
+        while width(&labels) > row.width.into()
+            && labels.first().is_some_and(|(tab, _)| *tab != self.views.tab)
+        {
             labels.remove(0);
         }
         let spare = usize::from(row.width).saturating_sub(width(&labels) + 2) as u16;
@@ -130,11 +137,20 @@ impl App {
             hints.insert(0, ("esc", "dismiss"));
         }
         let is_writing = self.views.top().mode() == Mode::Writing;
-        hints.extend((!is_writing && !is_covered).then_some([("tab", "next tab"), ("q", "quit")]).into_iter().flatten());
-        let help = (!is_covered && (!is_writing || hints.iter().any(|it| it.0 == "tab"))).then_some(("?", "keys"));
+        hints.extend(
+            (!is_writing && !is_covered)
+                .then_some([("tab", "next tab"), ("q", "quit")])
+                .into_iter()
+                .flatten(),
+        );
+        let help =
+            (!is_covered && (!is_writing || hints.iter().any(|it| it.0 == "tab"))).then_some(("?", "keys"));
         let width = |(key, does): &(&str, &str)| Span::raw(*key).width() + does.len() + 3;
-        let mut spare = usize::from(area.width).saturating_sub(status.width() + help.as_ref().map_or(0, width));
-        let fitting = hints.into_iter().take_while(|hint| spare.checked_sub(width(hint)).map(|rest| spare = rest).is_some());
+        let mut spare =
+            usize::from(area.width).saturating_sub(status.width() + help.as_ref().map_or(0, width));
+        let fitting = hints
+            .into_iter()
+            .take_while(|hint| spare.checked_sub(width(hint)).map(|rest| spare = rest).is_some());
         let keys = fitting.chain(help).flat_map(|(key, does)| [span(key, BOLD), dim(format!(" {does}  "))]);
         keys.collect::<Line>().render(area, buffer);
         Line::from(status).right_aligned().render(area, buffer);

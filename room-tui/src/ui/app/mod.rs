@@ -136,7 +136,18 @@ impl App {
             invite: Invite::default(),
         };
         let (knock, notices) = (Knock::default(), Vec::new());
-        Self { state, views, knock, notices, stops_room, remembers, has_colors, command: None, announced: None, captures_mouse: true }
+        Self {
+            state,
+            views,
+            knock,
+            notices,
+            stops_room,
+            remembers,
+            has_colors,
+            command: None,
+            announced: None,
+            captures_mouse: true,
+        }
     }
 
     pub fn take_effects(&mut self) -> Vec<Effect> {
@@ -165,7 +176,11 @@ impl App {
             }
             Input::Answer(query, answer) => state.take_answer(&query, answer),
             Input::Posted(result) => {
-                state.posted(result).filter(|it| it.is_typed).into_iter().for_each(|it| self.views.chat.take_back(it));
+                state
+                    .posted(result)
+                    .filter(|it| it.is_typed)
+                    .into_iter()
+                    .for_each(|it| self.views.chat.take_back(it));
                 state.send_next();
             }
             Input::Done(action, result) => {
@@ -192,7 +207,9 @@ impl App {
         match &event.kind {
             Kind::Command { author } if *author == self.state.room.you => self.command = Some(event.seq),
             // The answer to a key that stands for a command, which comes where nobody is looking.
-            Kind::Notice { .. } if self.views.tab != Tab::Chat && self.command.is_some() && event.parent == self.command => {
+            Kind::Notice { .. }
+                if self.views.tab != Tab::Chat && self.command.is_some() && event.parent == self.command =>
+            {
                 self.state.say(unescaped(event.text.as_deref().unwrap_or_default()));
             }
             _ => {}
@@ -227,7 +244,9 @@ impl App {
             (_, Some('q')) => return self.quit(),
             (_, Some('/')) => Goto::Tab(Tab::Search),
             (_, Some('c')) => Goto::Picker,
-            (_, Some(digit @ '1'..='9')) if let Some(tab) = tabs.get(digit as usize - '1' as usize) => Goto::Tab(*tab),
+            (_, Some(digit @ '1'..='9')) if let Some(tab) = tabs.get(digit as usize - '1' as usize) => {
+                Goto::Tab(*tab)
+            }
             _ => return,
         };
         state.go(goto);
@@ -235,7 +254,8 @@ impl App {
 
     fn mouse(&mut self, mouse: Mouse) {
         let is_dialog = self.views.top().cover() == Cover::Dialog;
-        let spot = self.state.spots.iter().rfind(|(area, _)| matches!(mouse, Mouse::Click(at) if area.contains(at)));
+        let spot =
+            self.state.spots.iter().rfind(|(area, _)| matches!(mouse, Mouse::Click(at) if area.contains(at)));
         match spot.filter(|_| !is_dialog) {
             Some((_, goto)) => self.state.goto = Some(goto.clone()),
             None => self.views.top().mouse(mouse, &mut self.state),
@@ -244,7 +264,8 @@ impl App {
 
     fn next_unread(&mut self) {
         let (open, all) = (self.views.chat.conversation(), &mut self.state.conversations);
-        let others: Vec<_> = all.ordered().iter().filter(|it| *it != open || self.views.tab != Tab::Chat).cloned().collect();
+        let others: Vec<_> =
+            all.ordered().iter().filter(|it| *it != open || self.views.tab != Tab::Chat).cloned().collect();
         match others.into_iter().find(|id| all.unread(id) > 0) {
             Some(id) => self.state.go(Goto::Chat(id.into(), None)),
             None => self.state.say("Nothing is unread elsewhere."),

@@ -125,7 +125,9 @@ impl State {
     /// Sends the first message that waits, if it is time to.
     pub fn send_next(&mut self) {
         let Outbox { waiting, first, .. } = &mut self.outbox;
-        let Some(next) = waiting.front().filter(|_| !first.is_under_way && self.lost.is_none()) else { return };
+        let Some(next) = waiting.front().filter(|_| !first.is_under_way && self.lost.is_none()) else {
+            return;
+        };
         first.not_before = first.not_before.min(self.now + RETRY);
         match first.not_before {
             at if at > self.now => self.wake_at(at),

@@ -54,9 +54,10 @@ pub struct Turns(BTreeMap<Seq, Turn>);
 
 impl Turns {
     pub fn new(open: &[OpenTurn]) -> Self {
-        let turns = open.iter().cloned().map(|OpenTurn { turn, agent, conversation, duty, running, .. }| {
-            (turn, Turn { is_running: running, ..Turn::new(agent, conversation, duty) })
-        });
+        let turns =
+            open.iter().cloned().map(|OpenTurn { turn, agent, conversation, duty, running, .. }| {
+                (turn, Turn { is_running: running, ..Turn::new(agent, conversation, duty) })
+            });
         Self(turns.collect())
     }
 
@@ -77,7 +78,8 @@ impl Turns {
                 _,
             ) => drop(self.0.remove(turn)),
             (Kind::Turn { turn, agent, state, .. }, Some(place)) if *agent != ParticipantId::topics() => {
-                let turn = self.0.entry(*turn).or_insert_with(|| Turn::new(agent.clone(), place.clone(), None));
+                let turn =
+                    self.0.entry(*turn).or_insert_with(|| Turn::new(agent.clone(), place.clone(), None));
                 (turn.topic, turn.job) = (event.topic, turn.job.or(event.job));
                 turn.is_running |= *state == TurnState::Started;
             }

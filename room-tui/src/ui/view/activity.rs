@@ -34,7 +34,9 @@ impl Left {
     /// For those who may see it, once the room has said.
     pub fn all(state: &mut State) -> Vec<Self> {
         let answer = state.is_team().then(|| state.need(Query::Usage)).flatten();
-        let Some(Answer::Usage(UsageReport { daily, daily_tokens, daily_usd, spent, .. })) = answer.as_deref() else {
+        let Some(Answer::Usage(UsageReport { daily, daily_tokens, daily_usd, spent, .. })) =
+            answer.as_deref()
+        else {
             return Vec::new();
         };
         let left = |cap: u64, spent: u64, unit, show: fn(u64) -> String| {
@@ -85,12 +87,16 @@ impl View for Activity {
             let [top, rest] = area.layout(&Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]));
             let mut line = Line::from(dim("Left today"));
             for left in &caps {
-                line.extend([span(format!("  {}", left.amount), left.style().not_dim()), dim(format!(" of {}{}", left.cap, left.unit))]);
+                line.extend([
+                    span(format!("  {}", left.amount), left.style().not_dim()),
+                    dim(format!(" of {}{}", left.cap, left.unit)),
+                ]);
             }
             widget::put([&text::fit(line, top.width.saturating_sub(2))], widget::inset(top), buffer);
             area = widget::rule(Borders::TOP, rest, buffer);
         }
-        let (events, follows): (Vec<_>, _) = (state.activity.events.values().rev().collect(), self.0.is_at_start());
+        let (events, follows): (Vec<_>, _) =
+            (state.activity.events.values().rev().collect(), self.0.is_at_start());
         self.0.set(events.iter().map(|it| it.seq).collect());
         if follows && !self.0.is_at_start() {
             self.0.step(-FAR);
@@ -100,20 +106,30 @@ impl View for Activity {
         }
         self.0.draw(area, buffer, |index, width| {
             let event = events[index];
-            let place = event.conversation.as_ref().map(|id| state.conversations.label(id)).unwrap_or_default();
-            let head = [dim(format!("{} ", state.time(event.at))), column(place, (width / 7).min(20), theme::DIM), dim(" ")];
+            let place =
+                event.conversation.as_ref().map(|id| state.conversations.label(id)).unwrap_or_default();
+            let head = [
+                dim(format!("{} ", state.time(event.at))),
+                column(place, (width / 7).min(20), theme::DIM),
+                dim(" "),
+            ];
             head.into_iter().chain(what(event, state)).collect()
         });
     }
 
     fn key(&mut self, key: KeyEvent, state: &mut State) -> bool {
-        let Some(event) = self.0.selected().and_then(|seq| state.activity.events.get(&seq)) else { return false };
-        state.goto = match (key.code, key::letter(key), event.job.filter(|_| !event.is_chat() && state.is_team())) {
-            (KeyCode::Enter, _, Some(job)) => Some(Goto::Job(job)),
-            (KeyCode::Enter, ..) => event.conversation.clone().map(|id| Goto::Chat(id.into(), Some(event.seq))),
-            (_, Some('f'), _) => event.round.map(Goto::Flow),
-            _ => return self.0.key(key),
+        let Some(event) = self.0.selected().and_then(|seq| state.activity.events.get(&seq)) else {
+            return false;
         };
+        state.goto =
+            match (key.code, key::letter(key), event.job.filter(|_| !event.is_chat() && state.is_team())) {
+                (KeyCode::Enter, _, Some(job)) => Some(Goto::Job(job)),
+                (KeyCode::Enter, ..) => {
+                    event.conversation.clone().map(|id| Goto::Chat(id.into(), Some(event.seq)))
+                }
+                (_, Some('f'), _) => event.round.map(Goto::Flow),
+                _ => return self.0.key(key),
+            };
         true
     }
 

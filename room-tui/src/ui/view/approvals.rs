@@ -41,7 +41,8 @@ fn title(approval: &Approval, state: &State) -> String {
 fn lay_out(approval: &Approval, state: &State, width: u16) -> Lines {
     let mut lines = text::wrap(span(title(approval, state), BOLD).into(), width);
     let whose = if approval.may_decide { "" } else { " · for someone else to decide" };
-    let times = format!("asked {} · expires {}{whose}", state.time(approval.at), state.time(approval.expires));
+    let times =
+        format!("asked {} · expires {}{whose}", state.time(approval.at), state.time(approval.expires));
     lines.extend(text::plain(&times, theme::DIM, width));
     lines.push(Line::default());
     if approval.earlier > 0 {
@@ -52,7 +53,9 @@ fn lay_out(approval: &Approval, state: &State, width: u16) -> Lines {
         let name = speaker(approval.conversation.as_deref().unwrap_or_default(), state);
         lines.push(Line::from_iter([name, dim(format!("  {}", state.time(words.at)))]));
         lines.extend(plain(words.text.as_deref().unwrap_or_default()));
-        lines.extend(indent(attachments(&words.files, width.saturating_sub(2)), "  ").chain([Line::default()]));
+        lines.extend(
+            indent(attachments(&words.files, width.saturating_sub(2)), "  ").chain([Line::default()]),
+        );
     }
     match approval.kind {
         // The room's own Markdown.
@@ -96,7 +99,9 @@ impl Approvals {
             }
             Outcome::Refused(reason) => state.warn(reason),
             Outcome::Edited => {}
-            Outcome::Ignored if key.code == KeyCode::Esc || key::control(key) == Some('c') => self.edit = None,
+            Outcome::Ignored if key.code == KeyCode::Esc || key::control(key) == Some('c') => {
+                self.edit = None
+            }
             Outcome::Ignored => return key::turns_page(key) && self.pager.key(key),
         }
         true
@@ -105,13 +110,17 @@ impl Approvals {
     /// Draws the editor at the bottom, and gives the rest.
     fn draw_edit(&mut self, frame: &mut Frame, area: Rect, state: &mut State) -> Rect {
         let Some(edit) = &mut self.edit else { return area };
-        let is_alike = |it: &&Approval| it.kind == ApprovalKind::Draft && it.conversation == edit.of.conversation;
-        if let Some(newer) = state.approvals.iter().find(is_alike).filter(|it| edit.of.kind == it.kind && it.id != edit.of.id) {
+        let is_alike =
+            |it: &&Approval| it.kind == ApprovalKind::Draft && it.conversation == edit.of.conversation;
+        if let Some(newer) =
+            state.approvals.iter().find(is_alike).filter(|it| edit.of.kind == it.kind && it.id != edit.of.id)
+        {
             edit.of = newer.clone();
             state.warn("A newer draft has taken its place. Your text is kept: read what is new above.");
         }
         let height = edit.composer.height(area.width).min(area.height / 2) + 1;
-        let [rest, bottom] = area.layout(&Layout::vertical([Constraint::Fill(1), Constraint::Length(height)]));
+        let [rest, bottom] =
+            area.layout(&Layout::vertical([Constraint::Fill(1), Constraint::Length(height)]));
         let inside = widget::rule(Borders::TOP, bottom, frame.buffer_mut());
         let label = match state.approval(edit.of.id).is_some() || edit.is_sent {
             true => span("Your text, to approve in its place ", theme::ACCENT),
@@ -146,7 +155,8 @@ impl View for Approvals {
         let card = self.edit.as_ref().map(|it| &it.of).or_else(|| state.approval(self.list.selected()?));
         self.card.show(card.map(|it| it.id), state.now);
         if let Some(card) = card {
-            self.pager.draw(card.id.0, detail, frame.buffer_mut(), state, |width| lay_out(card, state, width));
+            self.pager
+                .draw(card.id.0, detail, frame.buffer_mut(), state, |width| lay_out(card, state, width));
         }
     }
 
@@ -160,7 +170,9 @@ impl View for Approvals {
         let Some(card) = self.list.selected().and_then(|id| state.approval(id)) else { return false };
         let is_settled = self.card.settled(state.now) == Some(card.id);
         match (key.code, key::letter(key)) {
-            (_, Some('a' | 'x' | 'e')) if !card.may_decide => state.warn("This is for someone else to decide."),
+            (_, Some('a' | 'x' | 'e')) if !card.may_decide => {
+                state.warn("This is for someone else to decide.")
+            }
             (_, Some('a' | 'x')) if !is_settled => {}
             (_, Some('a')) => state.decide(card.id, Verdict::Approved, None),
             (_, Some('x')) => state.decide(card.id, Verdict::Rejected, None),

@@ -33,11 +33,13 @@ impl Confirm {
     /// What there is to know before quitting, if anything.
     pub fn quitting(state: &State, stops_room: bool, remembers: bool) -> Option<Self> {
         let (jobs, unsent) = (state.open_jobs().count(), state.outbox.waiting());
-        let others: Vec<&str> = state.presence.keys().filter(|it| **it != state.room.you).map(|it| &**it).collect();
+        let others: Vec<&str> =
+            state.presence.keys().filter(|it| **it != state.room.you).map(|it| &**it).collect();
         let fate = if remembers { "will go when you are back" } else { "will be lost" };
         let facts = [
             stops_room.then(|| "The room runs in this window, and stops with it.".into()),
-            (stops_room && jobs > 0).then(|| format!("{} will be cut off until it starts again.", count(jobs, "open job"))),
+            (stops_room && jobs > 0)
+                .then(|| format!("{} will be cut off until it starts again.", count(jobs, "open job"))),
             (stops_room && !others.is_empty()).then(|| format!("Here now: {}.", others.join(", "))),
             (unsent > 0).then(|| format!("{} {fate}.", count(unsent, "unsent message"))),
         ];

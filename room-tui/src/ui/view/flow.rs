@@ -45,7 +45,8 @@ fn step(step: &Step, state: &State, width: u16) -> impl Iterator<Item = Line<'st
         StepKind::Job => (" moves a job on", theme::DIM),
     };
     let margin = "  ".repeat(step.depth.min(MOST_DEPTH));
-    let mut head = Line::from_iter([dim(if step.depth == 0 { "● " } else { "└ " }), speaker(&step.from, state)]);
+    let mut head =
+        Line::from_iter([dim(if step.depth == 0 { "● " } else { "└ " }), speaker(&step.from, state)]);
     for (place, to) in step.to.iter().enumerate() {
         head.extend([dim(if place == 0 { " → " } else { ", " }), speaker(to, state)]);
     }
@@ -64,7 +65,10 @@ fn lay_out(flow: &api::Flow, state: &State, width: u16) -> Lines {
     let mut title = Line::from(span(format!("Round {}", flow.round), BOLD));
     let turns = flow.spent.replies as usize;
     title.extend((turns > 0).then(|| dim(format!("  {} · {}", count(turns, "turn"), flow.spent))));
-    [title, Line::default()].into_iter().chain(flow.steps.iter().flat_map(|it| step(it, state, width))).collect()
+    [title, Line::default()]
+        .into_iter()
+        .chain(flow.steps.iter().flat_map(|it| step(it, state, width)))
+        .collect()
 }
 
 impl View for Flow {

@@ -11,8 +11,8 @@ use crate::ui::composer::Composer;
 use crate::ui::diff::DiffView;
 use crate::ui::key::Hints;
 use crate::ui::state::State;
-use crate::ui::widget::{self, BOLD, Lines, Pager, column, span};
 use crate::ui::theme;
+use crate::ui::widget::{self, BOLD, Lines, Pager, column, span};
 
 type Keys = &'static [(&'static str, &'static str)];
 
@@ -40,7 +40,11 @@ const MESSAGES: Keys = &[
     ("s", "stop the agents here"),
 ];
 const JOBS: Keys = &[("enter d", "its diff"), ("s r u", "stop, retry, undo"), ("w f", "ask why, its flow")];
-const APPROVALS: Keys = &[("a x", "approve, reject"), ("e", "edit, and approve that"), ("enter d", "its diff, or its conversation")];
+const APPROVALS: Keys = &[
+    ("a x", "approve, reject"),
+    ("e", "edit, and approve that"),
+    ("enter d", "its diff, or its conversation"),
+];
 const INVITE: Keys = &[
     ("ctrl+y ctrl+x", "admit a knock, turn it away (anywhere)"),
     ("c s", "copy the link, show its QR code"),
@@ -71,7 +75,8 @@ fn lay_out(state: &State, width: u16) -> Lines {
         (Tab::Invite, ("Inviting", INVITE)),
     ];
     let special = special.into_iter().filter(|(tab, _)| tabs.contains(tab)).map(|(_, it)| it);
-    let mut lines: Lines = common.into_iter().chain(special).flat_map(|it| section(it, width.min(COLUMN_WIDTH))).collect();
+    let mut lines: Lines =
+        common.into_iter().chain(special).flat_map(|it| section(it, width.min(COLUMN_WIDTH))).collect();
     if width >= 2 * COLUMN_WIDTH {
         let is_blank = |at: &usize| lines[*at].spans.iter().all(|it| it.content.trim().is_empty());
         let middle = (lines.len() / 2..lines.len()).find(is_blank).map_or(lines.len(), |at| at + 1);

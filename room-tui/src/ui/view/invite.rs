@@ -33,7 +33,8 @@ fn terms(invitation: &Invitation, state: &State) -> String {
 fn lay_out(invited: &Invited, state: &State, area: Rect) -> Lines {
     let Invited { invitation, url, server, reach } = invited;
     let width = area.width.saturating_sub(2);
-    let mut lines = vec![Line::from_iter([span("Invitation", BOLD), dim(format!(" for {}", terms(invitation, state)))])];
+    let mut lines =
+        vec![Line::from_iter([span("Invitation", BOLD), dim(format!(" for {}", terms(invitation, state)))])];
     let large = letters::large(&invitation.code).filter(|_| area.height >= 17 && width >= 54);
     lines.push(Line::default());
     lines.extend(large.iter().flatten().map(|row| Line::styled(format!("  {row}"), theme::ACCENT)));
@@ -43,11 +44,19 @@ fn lay_out(invited: &Invited, state: &State, area: Rect) -> Lines {
         Reach::Named => ("From anywhere", format!(" --server {server}")),
         Reach::Machine => ("On this machine", format!(" --server {server}")),
     };
-    lines.extend(text::plain(&format!("{place}, a teammate runs this and you admit them:"), theme::DIM, width));
+    lines.extend(text::plain(
+        &format!("{place}, a teammate runs this and you admit them:"),
+        theme::DIM,
+        width,
+    ));
     let command = span(format!("room join {}{server}", invitation.code), BOLD);
     lines.extend(indent(text::wrap(command.into(), width.saturating_sub(2)), "  "));
     lines.push(Line::default());
-    lines.extend(text::plain("The link admits at once, in a browser or after `room join`:", theme::DIM, width));
+    lines.extend(text::plain(
+        "The link admits at once, in a browser or after `room join`:",
+        theme::DIM,
+        width,
+    ));
     let mut lines: Lines = indent(lines, " ").collect();
     // Whole rows with nothing else on them, so that what is selected is the link.
     let link: Vec<char> = text::line(url).chars().collect();
@@ -55,7 +64,8 @@ fn lay_out(invited: &Invited, state: &State, area: Rect) -> Lines {
     let rows = link.chunks(area.width.max(1).into()).map(|row| format!("{margin}{}", String::from_iter(row)));
     lines.extend(rows.map(|row| Span::styled(row, theme::ACCENT).into()));
     if *reach == Reach::Machine {
-        let words = "Only this machine can join until the room is restarted with `--listen 0.0.0.0` or `--tunnel`.";
+        let words =
+            "Only this machine can join until the room is restarted with `--listen 0.0.0.0` or `--tunnel`.";
         lines.push(Line::default());
         lines.extend(indent(text::plain(words, theme::WARN, width), " "));
     }
@@ -73,8 +83,13 @@ impl View for Invite {
                 self.list.select(invited.invitation.id);
             }
             let code = self.scan.size();
-            if area.width >= WORDS_WIDTH.max(invited.url.len() as u16 + 4) + code.width && area.height >= code.height {
-                let beside = Layout::horizontal([Constraint::Max(WORDS_WIDTH.max(invited.url.len() as u16 + 4)), Constraint::Length(code.width)]);
+            if area.width >= WORDS_WIDTH.max(invited.url.len() as u16 + 4) + code.width
+                && area.height >= code.height
+            {
+                let beside = Layout::horizontal([
+                    Constraint::Max(WORDS_WIDTH.max(invited.url.len() as u16 + 4)),
+                    Constraint::Length(code.width),
+                ]);
                 let [words, right] = area.layout(&beside);
                 self.scan.put(Rect { height: code.height, ..right }, buffer);
                 area = words;
@@ -85,8 +100,14 @@ impl View for Invite {
             Some(invited) => lay_out(invited, state, area),
             None => indent(text::plain(none, Style::new(), area.width.saturating_sub(2)), " ").collect(),
         };
-        lines.extend((!open.is_empty()).then(|| [Line::default(), span(" Open invitations", BOLD).into()]).into_iter().flatten());
-        let [top, rows] = area.layout(&Layout::vertical([Constraint::Length(lines.len() as u16), Constraint::Fill(1)]));
+        lines.extend(
+            (!open.is_empty())
+                .then(|| [Line::default(), span(" Open invitations", BOLD).into()])
+                .into_iter()
+                .flatten(),
+        );
+        let [top, rows] =
+            area.layout(&Layout::vertical([Constraint::Length(lines.len() as u16), Constraint::Fill(1)]));
         widget::put(&lines, top, buffer);
         self.list.set(open.iter().rev().map(|it| it.id).collect());
         self.list.draw(rows, buffer, |index, _| {

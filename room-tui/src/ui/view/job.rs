@@ -17,7 +17,12 @@ const STEPS: [&str; 6] = ["sort", "queue", "code", "merge", "check", "land"];
 
 pub fn title(job: &Job) -> String {
     let undoing = job.undoes.map(|id| format!("Undo job {id}"));
-    job.title.clone().or(undoing).or_else(|| job.feature.clone()).or_else(|| job.reason.clone()).unwrap_or_default()
+    job.title
+        .clone()
+        .or(undoing)
+        .or_else(|| job.feature.clone())
+        .or_else(|| job.reason.clone())
+        .unwrap_or_default()
 }
 
 pub fn style(stage: Stage) -> Style {
@@ -84,7 +89,8 @@ pub fn output(job: &Job, state: &State, rows: usize, width: u16) -> Lines {
 
 /// One line: where it stands, and how much it changes.
 pub fn status(job: &Job, sign: Span<'static>) -> Line<'static> {
-    let mut line = Line::from_iter([sign, span(format!("job {} ", job.id), BOLD), span(stage(job), style(job.state))]);
+    let mut line =
+        Line::from_iter([sign, span(format!("job {} ", job.id), BOLD), span(stage(job), style(job.state))]);
     line.extend(Some(size(job)).filter(|it| !it.is_empty()).map(|size| dim(format!(" · {size}"))));
     line
 }
@@ -101,7 +107,9 @@ pub fn detail(job: &Job, events: &[Event], state: &State, width: u16) -> Lines {
     }
     let mut section = |title: &str, style: Style, body: Lines| {
         if !body.is_empty() {
-            lines.extend([Line::default(), span(title, style.bold()).into()].into_iter().chain(indent(body, "  ")));
+            lines.extend(
+                [Line::default(), span(title, style.bold()).into()].into_iter().chain(indent(body, "  ")),
+            );
         }
     };
     let width = width.saturating_sub(2);
@@ -115,17 +123,26 @@ pub fn detail(job: &Job, events: &[Event], state: &State, width: u16) -> Lines {
     for event in events {
         let whole = event.text.as_deref().unwrap_or_default().trim_end();
         let end = match whole.len().checked_sub(LOG_BYTES) {
-            Some(cut) => format!("… (`room jobs {}` has all of it)\n{}", job.id, &whole[whole.ceil_char_boundary(cut)..]),
+            Some(cut) => format!(
+                "… (`room jobs {}` has all of it)\n{}",
+                job.id,
+                &whole[whole.ceil_char_boundary(cut)..]
+            ),
             None => whole.trim_start_matches('\n').into(),
         };
-        let (plain, markdown) = (|style| text::plain(&end, style, width), || text::markdown(&end, width, &state.highlighter));
+        let (plain, markdown) =
+            (|style| text::plain(&end, style, width), || text::markdown(&end, width, &state.highlighter));
         match &event.kind {
             _ if end.is_empty() => {}
             Kind::Message { turn: None, .. } => section("Prompt", Style::new(), markdown()),
-            Kind::Message { author, .. } => section(&format!("Answer from {author}"), Style::new(), markdown()),
+            Kind::Message { author, .. } => {
+                section(&format!("Answer from {author}"), Style::new(), markdown())
+            }
             Kind::CheckFailed => section("The check failed", theme::BAD, plain(Style::new())),
             Kind::Transcript => section("Transcript", Style::new(), plain(theme::DIM)),
-            Kind::Read => section("Read", Style::new(), text::plain(&end.replace('\n', ", "), theme::DIM, width)),
+            Kind::Read => {
+                section("Read", Style::new(), text::plain(&end.replace('\n', ", "), theme::DIM, width))
+            }
             _ => {}
         }
     }

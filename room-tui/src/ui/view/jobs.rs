@@ -44,7 +44,8 @@ impl Jobs {
         head.extend(job::track(job));
         let output = job::output(job, state, (area.height / 2).saturating_sub(1).into(), area.width);
         let heights = [head.len() + 1, output.len()].map(|rows| Constraint::Length(rows as u16));
-        let [top, middle, bottom] = area.layout(&Layout::vertical([heights[0], Constraint::Fill(1), heights[1]]));
+        let [top, middle, bottom] =
+            area.layout(&Layout::vertical([heights[0], Constraint::Fill(1), heights[1]]));
         widget::put(&head.into_iter().map(|it| text::fit(it, area.width)).collect::<Vec<_>>(), top, buffer);
         self.pager.draw(job.id, middle, buffer, state, |width| job::detail(job, events, state, width));
         widget::put(&output, bottom, buffer);
@@ -58,7 +59,10 @@ fn deeds(job: &Job, state: &State) -> Hints {
     let deeds = [
         (("enter", "diff"), !job.files.is_empty()),
         (("s", "stop"), is_theirs && !job.state.is_final()),
-        (("r", "retry"), (is_theirs || job.author.is_reserved()) && (has_failed || job.state == Stage::Blocked)),
+        (
+            ("r", "retry"),
+            (is_theirs || job.author.is_reserved()) && (has_failed || job.state == Stage::Blocked),
+        ),
         (("u", "undo"), is_theirs && job.commit.is_some() && job.undone_by.is_none()),
         (("w", "why"), has_failed),
         (("f", "flow"), is_theirs),
@@ -105,9 +109,15 @@ impl View for Jobs {
             let (question, deed) = (format!("{question} job {id}?"), Deed::Command(format!("/{verb} {id}")));
             Goto::Confirm(Confirm { question, consequence: consequence.into(), verb, deed })
         };
-        match key::letter(key).filter(|letter| *letter == 'd' || offered.iter().any(|it| it.0 == letter.to_string())) {
-            Some('s') => state.go(ask("stop", "Stop", "Its work so far is kept, and a retry takes it up again.")),
-            Some('u') => state.go(ask("undo", "Undo", "A new job reverts it, through the same queue and check.")),
+        match key::letter(key)
+            .filter(|letter| *letter == 'd' || offered.iter().any(|it| it.0 == letter.to_string()))
+        {
+            Some('s') => {
+                state.go(ask("stop", "Stop", "Its work so far is kept, and a retry takes it up again."))
+            }
+            Some('u') => {
+                state.go(ask("undo", "Undo", "A new job reverts it, through the same queue and check."))
+            }
             Some('r') => state.command(format!("/retry {id}")),
             Some('f') => state.go(Goto::Flow(job.prompt)),
             Some('w') => {

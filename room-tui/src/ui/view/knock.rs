@@ -31,7 +31,10 @@ impl Knock {
         let mut lines = text::markdown(&knock.text, width.saturating_sub(4), &state.highlighter);
         let [admit, refuse] = if mode == Mode::Inviting { ["y", "n"] } else { ["ctrl+y", "ctrl+x"] };
         let keys = [(admit, " admit   "), (refuse, " turn away   "), ("esc", " later")];
-        lines.extend([Line::default(), keys.iter().flat_map(|(key, does)| [span(key, BOLD), dim(does)]).collect()]);
+        lines.extend([
+            Line::default(),
+            keys.iter().flat_map(|(key, does)| [span(key, BOLD), dim(does)]).collect(),
+        ]);
         let height = lines.len() as u16 + 2;
         // Nobody is admitted by words that did not fit.
         self.card.show(Some(knock.id).filter(|_| height <= area.height && width > 4), state.now);
@@ -39,7 +42,8 @@ impl Knock {
             0 => "Someone is knocking".into(),
             more => format!("Someone is knocking, and {more} more"),
         };
-        let area = Rect { height: height.min(area.height), ..area.centered_horizontally(Constraint::Length(width)) };
+        let area =
+            Rect { height: height.min(area.height), ..area.centered_horizontally(Constraint::Length(width)) };
         widget::put(&lines, widget::frame(&title, theme::WARN, area, buffer), buffer);
     }
 

@@ -20,7 +20,8 @@ pub struct Picker {
 
 impl Picker {
     fn filter(&mut self, state: &mut State) -> Vec<ConversationId> {
-        let (words, mut found) = (self.field.text.trim().to_lowercase(), state.conversations.ordered().to_vec());
+        let (words, mut found) =
+            (self.field.text.trim().to_lowercase(), state.conversations.ordered().to_vec());
         let (words, all) = (words.trim_start_matches('#'), &state.conversations);
         let is_named = |id: &str| all.customer_name(id).is_some_and(|it| it.to_lowercase().contains(words));
         found.retain(|id| id.contains(words) || is_named(id));
@@ -34,7 +35,8 @@ impl View for Picker {
         let found = self.filter(state);
         let area = area.centered(Constraint::Length(50), Constraint::Length(16));
         let inside = widget::frame("Go to a conversation", theme::ACCENT, area, frame.buffer_mut());
-        let [field, rows] = inside.layout(&Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).spacing(1));
+        let [field, rows] =
+            inside.layout(&Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).spacing(1));
         self.field.draw("Type a part of its name", frame, field);
         if found.is_empty() {
             widget::vacancy("None is called so.", rows, frame.buffer_mut());

@@ -38,7 +38,8 @@ impl View for Review {
     fn draw(&mut self, frame: &mut Frame, area: Rect, state: &mut State) {
         let query = Query::Job(self.job);
         let newer = state.need(query.clone());
-        let mut newer = newer.filter(|it| self.shown.as_ref().is_none_or(|(_, old)| diff_of(old) != diff_of(it)));
+        let mut newer =
+            newer.filter(|it| self.shown.as_ref().is_none_or(|(_, old)| diff_of(old) != diff_of(it)));
         if let Some(answer) = newer.take_if(|_| !self.is_held) {
             self.shown = Some((DiffView::new(diff_of(&answer)), answer));
         }
@@ -48,7 +49,8 @@ impl View for Review {
             Some(_) => span("It has changed: r shows how it is now", theme::WARN),
             None => dim(state.jobs.get(&self.job).map(crate::job::size).unwrap_or_default()),
         };
-        let (title, head) = (Line::from(span(format!("Job {}  {title}", self.job), BOLD)), widget::inset(head));
+        let (title, head) =
+            (Line::from(span(format!("Job {}  {title}", self.job), BOLD)), widget::inset(head));
         frame.render_widget(widget::spread(title, note, head.width), head);
         match &mut self.shown {
             Some((_, answer)) if diff_of(answer).is_empty() => {

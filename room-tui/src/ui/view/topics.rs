@@ -47,15 +47,24 @@ fn style(state: TopicState) -> Style {
 fn lay_out(topic: &Topic, state: &State, width: u16) -> Lines {
     let mut lines = text::wrap(span(&topic.title, BOLD).into(), width);
     let place = format!(" · topic {} in {}", topic.id, state.conversations.label(&topic.conversation));
-    lines.extend([Line::from_iter([span(word(topic.state), style(topic.state)), dim(place)]), Line::default()]);
+    lines.extend([
+        Line::from_iter([span(word(topic.state), style(topic.state)), dim(place)]),
+        Line::default(),
+    ]);
     if let Some(summary) = &topic.summary {
         lines.extend(text::plain(summary, Style::new(), width).into_iter().chain([Line::default()]));
     }
-    let lists = [("Decided", span("✓ ", theme::GOOD), &topic.decisions), ("Pending", span("○ ", theme::WARN), &topic.pending)];
+    let lists = [
+        ("Decided", span("✓ ", theme::GOOD), &topic.decisions),
+        ("Pending", span("○ ", theme::WARN), &topic.pending),
+    ];
     for (name, sign, points) in lists.into_iter().filter(|(.., points)| !points.is_empty()) {
         lines.push(span(name, BOLD).into());
         for point in points {
-            lines.extend(widget::hang(sign.clone(), text::plain(&point.text, Style::new(), width.saturating_sub(2))));
+            lines.extend(widget::hang(
+                sign.clone(),
+                text::plain(&point.text, Style::new(), width.saturating_sub(2)),
+            ));
         }
         lines.push(Line::default());
     }
@@ -74,7 +83,11 @@ impl View for Topics {
         self.list.set(topics.iter().map(|it| it.id).collect());
         let Some(topic) = topics.iter().find(|it| Some(it.id) == self.list.selected()) else {
             let none = "No topics yet. Messages are sorted into them as they come.";
-            return widget::vacancy(&self.answer.as_ref().map_or(state.excuse(&query), |_| none.into()), area, buffer);
+            return widget::vacancy(
+                &self.answer.as_ref().map_or(state.excuse(&query), |_| none.into()),
+                area,
+                buffer,
+            );
         };
         let [rows, detail] = widget::panes(topics.len(), area, buffer);
         self.list.draw(rows, buffer, |index, width| {
@@ -89,7 +102,10 @@ impl View for Topics {
     fn key(&mut self, key: KeyEvent, state: &mut State) -> bool {
         match listed(&self.answer).iter().find(|it| Some(it.id) == self.list.selected()) {
             Some(topic) if key.code == KeyCode::Enter => {
-                state.go(Goto::Chat(Scope { conversation: topic.conversation.clone(), topic: Some(topic.id) }, None));
+                state.go(Goto::Chat(
+                    Scope { conversation: topic.conversation.clone(), topic: Some(topic.id) },
+                    None,
+                ));
                 true
             }
             _ => (key::turns_page(key) && self.pager.key(key)) || self.list.key(key),

@@ -75,7 +75,12 @@ impl<K: Clone + PartialEq> List<K> {
     }
 
     /// `row` is given a place in the list and a width, for the rows that show.
-    pub fn draw(&mut self, area: Rect, buffer: &mut Buffer, mut row: impl FnMut(usize, u16) -> Line<'static>) {
+    pub fn draw(
+        &mut self,
+        area: Rect,
+        buffer: &mut Buffer,
+        mut row: impl FnMut(usize, u16) -> Line<'static>,
+    ) {
         let height = usize::from(area.height).max(1);
         self.top = self.top.min(self.keys.len().saturating_sub(height));
         (self.top, self.area) = (self.top.clamp((self.index + 1).saturating_sub(height), self.index), area);

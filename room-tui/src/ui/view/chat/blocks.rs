@@ -65,17 +65,24 @@ impl Blocks {
                 Kind::Message { turn: None, .. } => event.job.is_some(),
                 kind => matches!(kind, Kind::Approval { state: ApprovalState::Pending, .. }),
             };
-            blocks.extend(first_unread.filter(|it| it.seq == event.seq).map(|_| Block::Event(event.seq, Part::Head)));
+            blocks.extend(
+                first_unread.filter(|it| it.seq == event.seq).map(|_| Block::Event(event.seq, Part::Head)),
+            );
             blocks.push(Block::Event(event.seq, Part::Body));
             blocks.extend(has_foot.then_some(Block::Event(event.seq, Part::Foot)));
         }
         let scope = &timeline.scope;
         if timeline.is_live() {
             let turns = state.turns.iter().filter(|(_, turn)| {
-                turn.is_talk() && turn.conversation == scope.conversation && (scope.topic.is_none() || turn.topic == scope.topic)
+                turn.is_talk()
+                    && turn.conversation == scope.conversation
+                    && (scope.topic.is_none() || turn.topic == scope.topic)
             });
-            blocks.extend(turns.flat_map(|(seq, _)| [Part::Head, Part::Body].map(|part| Block::Turn(seq, part))));
-            let pending = state.outbox.pending().enumerate().filter(|(_, it)| it.conversation == scope.conversation);
+            blocks.extend(
+                turns.flat_map(|(seq, _)| [Part::Head, Part::Body].map(|part| Block::Turn(seq, part))),
+            );
+            let pending =
+                state.outbox.pending().enumerate().filter(|(_, it)| it.conversation == scope.conversation);
             blocks.extend(pending.map(|(place, _)| Block::Pending(place)));
         }
         self.streams.retain(|seq, _| state.turns.get(*seq).is_some());
@@ -85,7 +92,13 @@ impl Blocks {
         blocks
     }
 
-    pub fn lines(&mut self, block: Block, timeline: &Timeline, state: &mut State, width: u16) -> &[Line<'static>] {
+    pub fn lines(
+        &mut self,
+        block: Block,
+        timeline: &Timeline,
+        state: &mut State,
+        width: u16,
+    ) -> &[Line<'static>] {
         let lines = match block {
             Block::Event(seq, Part::Body) => {
                 return timeline.get(seq).map_or(&[], |event| self.body(event, timeline, state, width));
@@ -101,18 +114,27 @@ impl Blocks {
                 stream.update(&turn.text, turn.attempt, width, &state.highlighter);
                 return &stream.lines;
             }
-            Block::Turn(seq, _) => state.turns.get(seq).map(|it| (it.agent.clone(), it.is_running)).map(|(agent, is_running)| {
-                let doing = if is_running { format!("  {} writing", state.spinner()) } else { "  waiting".into() };
-                vec![Line::default(), Line::from_iter([speaker(&agent, state), dim(doing)])]
-            }),
-            Block::Pending(place) => state.outbox.pending().nth(place).map(|it| entry::pending(it, state, width)),
+            Block::Turn(seq, _) => {
+                state.turns.get(seq).map(|it| (it.agent.clone(), it.is_running)).map(|(agent, is_running)| {
+                    let doing = if is_running {
+                        format!("  {} writing", state.spinner())
+                    } else {
+                        "  waiting".into()
+                    };
+                    vec![Line::default(), Line::from_iter([speaker(&agent, state), dim(doing)])]
+                })
+            }
+            Block::Pending(place) => {
+                state.outbox.pending().nth(place).map(|it| entry::pending(it, state, width))
+            }
         };
         self.passing = lines.unwrap_or_default();
         &self.passing
     }
 
     fn body(&mut self, event: &Event, timeline: &Timeline, state: &State, width: u16) -> &[Line<'static>] {
-        let (parent, is_unfolded) = (event.parent.and_then(|seq| timeline.get(seq)), self.unfolded.contains(&event.seq));
+        let (parent, is_unfolded) =
+            (event.parent.and_then(|seq| timeline.get(seq)), self.unfolded.contains(&event.seq));
         let has_code = event.text.as_ref().is_some_and(|it| it.contains("```") || it.contains("~~~"));
         let version = (
             width,
@@ -123,7 +145,8 @@ impl Blocks {
             if has_code { state.highlighter.generation() } else { 0 },
         );
         if self.bodies.get(&event.seq).is_none_or(|(made_for, _)| *made_for != version) {
-            self.bodies.insert(event.seq, (version, entry::lay_out(event, parent, is_unfolded, state, width)));
+            self.bodies
+                .insert(event.seq, (version, entry::lay_out(event, parent, is_unfolded, state, width)));
         }
         &self.bodies[&event.seq].1
     }
@@ -138,7 +161,11 @@ fn foot(event: &Event, state: &mut State, width: u16) -> Option<Lines> {
     } else {
         let job = state.jobs.get(&event.job?).filter(|it| it.state != Stage::Answered)?.clone();
         let status = job::status(&job, job::sign(job.state, state));
-        [status].into_iter().chain(job::track(&job)).chain(job::output(&job, state, OUTPUT_ROWS, width)).collect()
+        [status]
+            .into_iter()
+            .chain(job::track(&job))
+            .chain(job::output(&job, state, OUTPUT_ROWS, width))
+            .collect()
     };
     Some(indent(lines.into_iter().map(|it| text::fit(it, width)).collect(), "  ").collect())
 }

@@ -27,7 +27,8 @@ impl Chat {
         let [left, right] = widths.map(Constraint::Length);
         let [left, middle, right] = area.layout(&Layout::horizontal([left, Constraint::Fill(1), right]));
         let height = self.composer.height(middle.width.saturating_sub(2)).min(middle.height / 2).max(1);
-        let rows = [Constraint::Length(1), Constraint::Fill(1), Constraint::Length(1), Constraint::Length(height)];
+        let rows =
+            [Constraint::Length(1), Constraint::Fill(1), Constraint::Length(1), Constraint::Length(height)];
         let [head, messages, seam, composer] = middle.layout(&Layout::vertical(rows));
         let buffer = frame.buffer_mut();
 
@@ -42,11 +43,19 @@ impl Chat {
             let words = timeline.earlier().map_or_else(|| self.welcome(state), |query| state.excuse(&query));
             widget::vacancy(&words, messages, buffer);
         }
-        widget::put([&text::fit(self.heading(state), head.width.saturating_sub(2))], widget::inset(head), buffer);
+        widget::put(
+            [&text::fit(self.heading(state), head.width.saturating_sub(2))],
+            widget::inset(head),
+            buffer,
+        );
         widget::rule(Borders::TOP, seam, buffer);
-        let note = self.note(state).map(|note| text::fit(Line::from_iter([dim(" "), note, dim(" ")]), seam.width.saturating_sub(2)));
+        let note = self
+            .note(state)
+            .map(|note| text::fit(Line::from_iter([dim(" "), note, dim(" ")]), seam.width.saturating_sub(2)));
         widget::put(&note, widget::inset(seam), buffer);
-        state.spots.extend((!self.open.is_following()).then(|| (seam, Goto::Chat(timeline.scope.clone(), None))));
+        state
+            .spots
+            .extend((!self.open.is_following()).then(|| (seam, Goto::Chat(timeline.scope.clone(), None))));
 
         let left = widget::rule(Borders::RIGHT, left, buffer);
         if right.is_empty() {
@@ -79,7 +88,9 @@ impl Chat {
         let id = self.conversation();
         match &state.room.route {
             _ if self.starts_jobs(state) => "Describe a change, or ask about the code".into(),
-            _ if state.is_team() && state.conversations.is_customers(id) => format!("A note; /reply {id} TEXT answers"),
+            _ if state.is_team() && state.conversations.is_customers(id) => {
+                format!("A note; /reply {id} TEXT answers")
+            }
             _ if state.room.private.is_some() => "Talk, call an @agent, or /build something".into(),
             Some(agent) => format!("Write to {agent}; @ for names, / for commands"),
             None => "Write; @ for names, / for commands".into(),
@@ -103,14 +114,21 @@ impl Chat {
             return Some(span(format!("Replying to {quote}"), theme::ACCENT));
         }
         let unread = state.conversations.unread(id) > 0 && self.open.timeline.scope.topic.is_none();
-        if !self.open.is_following() && (unread || self.open.last_shown() < self.open.timeline.events.back().map(|it| it.seq)) {
+        if !self.open.is_following()
+            && (unread || self.open.last_shown() < self.open.timeline.events.back().map(|it| it.seq))
+        {
             let key = if self.is_writing { "pgdn" } else { "end" };
-            return Some(span(format!("↓ {} below ({key})", if unread { "new messages" } else { "more" }), theme::ACCENT));
+            return Some(span(
+                format!("↓ {} below ({key})", if unread { "new messages" } else { "more" }),
+                theme::ACCENT,
+            ));
         }
         let typing = state.presence.iter().filter(|(person, it)| {
             **person != state.room.you && it.doing == Doing::Typing && it.conversation.as_ref() == Some(id)
         });
         let typing: Vec<&str> = typing.map(|(person, _)| &**person).collect();
-        (!typing.is_empty()).then(|| dim(format!("{} {} typing…", typing.join(", "), if typing.len() == 1 { "is" } else { "are" })))
+        (!typing.is_empty()).then(|| {
+            dim(format!("{} {} typing…", typing.join(", "), if typing.len() == 1 { "is" } else { "are" }))
+        })
     }
 }

@@ -29,7 +29,10 @@ pub fn speaker(name: &str, state: &State) -> Span<'static> {
 pub fn attachments(files: &[Attachment], width: u16) -> Lines {
     let line = |file: &Attachment| {
         let note = file.lost.map_or_else(|| size(file.size as usize), |loss| Phrase::from(loss).to_string());
-        text::fit(Line::from_iter([span(format!("+ {}", file.name), theme::ACCENT), dim(format!("  {note}"))]), width)
+        text::fit(
+            Line::from_iter([span(format!("+ {}", file.name), theme::ACCENT), dim(format!("  {note}"))]),
+            width,
+        )
     };
     files.iter().map(line).collect()
 }
@@ -62,7 +65,9 @@ fn body(text: &str, is_unfolded: bool, lay_out: impl Fn(&str) -> Lines) -> Lines
         return if text.is_empty() { Vec::new() } else { lay_out(text) };
     }
     let mut lines = lay_out(&text[..text.floor_char_boundary(FOLDED_BYTES)]);
-    lines.push(span(format!("▸ {} in all: select it, and enter unfolds it", size(text.len())), theme::ACCENT).into());
+    lines.push(
+        span(format!("▸ {} in all: select it, and enter unfolds it", size(text.len())), theme::ACCENT).into(),
+    );
     lines
 }
 
@@ -95,8 +100,10 @@ pub fn lay_out(event: &Event, parent: Option<&Event>, is_unfolded: bool, state: 
                 (None, None) => String::new(),
             };
             let quote = event.parent.filter(|_| turn.is_none() && event.job.is_none() && label.is_empty());
-            let quote = quote.map(|_| parent.map_or("an earlier message".into(), |it| self::quote(it, state)));
-            let mut lines: Lines = quote.map(|it| text::fit(dim(format!("↳ {it}")).into(), inner)).into_iter().collect();
+            let quote =
+                quote.map(|_| parent.map_or("an earlier message".into(), |it| self::quote(it, state)));
+            let mut lines: Lines =
+                quote.map(|it| text::fit(dim(format!("↳ {it}")).into(), inner)).into_iter().collect();
             lines.extend(match event.text {
                 None => vec![dim("Erased").into()],
                 // Words from outside get no styles of their choosing.
@@ -116,18 +123,28 @@ pub fn lay_out(event: &Event, parent: Option<&Event>, is_unfolded: bool, state: 
             set_off(span("! ", theme::WARN), lines)
         }
         Kind::Notice { kind: NoticeKind::Failure } => set_off(span("✗ ", theme::BAD), markdown()),
-        Kind::Notice { kind: NoticeKind::Limit | NoticeKind::Reminder } => set_off(span("! ", theme::WARN), markdown()),
+        Kind::Notice { kind: NoticeKind::Limit | NoticeKind::Reminder } => {
+            set_off(span("! ", theme::WARN), markdown())
+        }
         Kind::Notice { .. } => set_off(dim("• "), markdown()),
         Kind::Tool { agent, tool, .. } => {
-            let (sign, input) = if is_unfolded { ("▾", String::new()) } else { ("▸", quote(event, state)) };
+            let (sign, input) =
+                if is_unfolded { ("▾", String::new()) } else { ("▸", quote(event, state)) };
             let head = text::fit(dim(format!("  {sign} {agent} used {tool}  {input}")).into(), width);
-            let lines = if is_unfolded { text::plain(words, theme::DIM, width.saturating_sub(4)) } else { Vec::new() };
+            let lines = if is_unfolded {
+                text::plain(words, theme::DIM, width.saturating_sub(4))
+            } else {
+                Vec::new()
+            };
             [head].into_iter().chain(indent(lines, dim("  │ "))).collect()
         }
         // A message, a notice or a job's card says it.
         Kind::Turn { state: TurnState::Ended(Outcome::Replied | Outcome::Failed), .. } => Vec::new(),
         Kind::Turn { .. } if event.job.is_some() => Vec::new(),
-        _ => hang(dim("  · "), text::plain(describe(event).trim_start_matches("· "), theme::DIM, width.saturating_sub(4))),
+        _ => hang(
+            dim("  · "),
+            text::plain(describe(event).trim_start_matches("· "), theme::DIM, width.saturating_sub(4)),
+        ),
     }
 }
 

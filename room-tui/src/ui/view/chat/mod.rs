@@ -74,7 +74,8 @@ impl Chat {
             Some(seq) => Scroll::new(Timeline::around(scope, seq), at),
             None => kept.unwrap_or_else(|| Scroll::new(Timeline::latest(scope, state.heard), None)),
         };
-        (next.blocks.read_up_to, next.selected) = (state.conversations.read_up_to(&next.timeline.scope.conversation), None);
+        (next.blocks.read_up_to, next.selected) =
+            (state.conversations.read_up_to(&next.timeline.scope.conversation), None);
         let last = std::mem::replace(&mut self.open, next);
         self.left.extend(Some(last).filter(|it| it.timeline.scope != self.open.timeline.scope));
         self.left.drain(..self.left.len().saturating_sub(KEPT));
@@ -85,7 +86,9 @@ impl Chat {
             let scope = &scroll.timeline.scope;
             let is_rewritten = match event.kind {
                 Kind::Forgotten { .. } => event.conversation.as_ref() == Some(&scope.conversation),
-                Kind::Refiled { from, .. } => scope.topic.is_some_and(|id| id == from || event.topic == Some(id)),
+                Kind::Refiled { from, .. } => {
+                    scope.topic.is_some_and(|id| id == from || event.topic == Some(id))
+                }
                 _ => false,
             };
             if !is_rewritten {
@@ -100,7 +103,9 @@ impl Chat {
 
     pub fn take_page(&mut self, query: &Query, page: Vec<Event>) {
         let (Query::Earlier(scope, _) | Query::Later(scope, _)) = query else { return };
-        if let Some(scroll) = self.left.iter_mut().chain([&mut self.open]).rfind(|it| it.timeline.scope == *scope) {
+        if let Some(scroll) =
+            self.left.iter_mut().chain([&mut self.open]).rfind(|it| it.timeline.scope == *scope)
+        {
             scroll.timeline.take_page(query, page, scroll.reading());
         }
     }
@@ -176,7 +181,9 @@ impl Chat {
                 self.open.follow(state);
                 self.is_writing = true;
             }
-            (.., Some(rows)) if rows == -FAR => self.open(self.open.timeline.scope.clone(), Some(Seq(0)), state),
+            (.., Some(rows)) if rows == -FAR => {
+                self.open(self.open.timeline.scope.clone(), Some(Seq(0)), state)
+            }
             (KeyCode::Up | KeyCode::Down | KeyCode::Char('j' | 'k'), _, Some(steps)) => self.open.step(steps),
             (.., Some(rows)) => self.open.scroll(rows),
             (KeyCode::Left, ..) | (_, Some('h'), _) => self.turn(-1, state),
@@ -184,7 +191,11 @@ impl Chat {
             (KeyCode::Esc, ..) | (_, Some('i'), _) => (self.is_writing, self.open.selected) = (true, None),
             (_, Some('w'), _) => self.open(self.conversation().clone().into(), self.open.selected, state),
             (_, Some('s'), _) if self.is_answered(state) => {
-                let stop = Unsent::new(self.conversation().clone().into(), None, Draft { text: "/stop".into(), files: Vec::new() });
+                let stop = Unsent::new(
+                    self.conversation().clone().into(),
+                    None,
+                    Draft { text: "/stop".into(), files: Vec::new() },
+                );
                 state.post(Unsent { is_typed: false, ..stop });
             }
             _ => return self.selection_key(key, state),
@@ -209,7 +220,13 @@ impl Chat {
                 (self.is_writing, self.open.selected) = (true, None);
             }
             (_, Some('f')) => state.goto = event.round.map(Goto::Flow),
-            (_, Some('p')) => state.copy(event.text.as_deref().unwrap_or_default().replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "")),
+            (_, Some('p')) => state.copy(
+                event
+                    .text
+                    .as_deref()
+                    .unwrap_or_default()
+                    .replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), ""),
+            ),
             _ => return false,
         }
         true
@@ -253,7 +270,9 @@ impl View for Chat {
             Mouse::Wheel(at, rows) if at.x < self.area.x => self.turn(rows.signum(), state),
             Mouse::Wheel(_, rows) => self.open.scroll(rows),
             // A click that only brings the window to the front must not turn typing into commands.
-            Mouse::Click(at) if self.area.contains(at) && !self.is_writing => self.open.selected = self.open.event_at(at.y),
+            Mouse::Click(at) if self.area.contains(at) && !self.is_writing => {
+                self.open.selected = self.open.event_at(at.y)
+            }
             Mouse::Click(_) => (self.is_writing, self.open.selected) = (true, None),
         }
     }
@@ -280,7 +299,8 @@ impl View for Chat {
         hints.extend(self.is_answered(state).then_some(("s", "stop")));
         hints.extend(self.open.timeline.scope.topic.map(|_| ("w", "all topics")));
         if let Some(event) = self.selected() {
-            let enter = entry::folds(event).then_some("fold").or(destination(event, state).map(|(word, _)| word));
+            let enter =
+                entry::folds(event).then_some("fold").or(destination(event, state).map(|(word, _)| word));
             hints.extend(enter.map(|word| ("enter", word)));
             hints.extend(matches!(event.kind, Kind::Message { .. }).then_some(("r", "reply")));
             hints.extend(event.round.map(|_| ("f", "flow")));

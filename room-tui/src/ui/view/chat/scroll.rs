@@ -79,7 +79,9 @@ impl Column<'_> {
     fn step(&mut self, from: Option<Seq>, steps: isize) -> Option<Seq> {
         let mut index = from.map_or(self.list.len(), |seq| self.find(Block::Event(seq, Part::Body)));
         let (mut found, mut left) = (from, steps.unsigned_abs());
-        while let Some(next) = index.checked_add_signed(steps.signum()).filter(|it| left > 0 && *it < self.list.len()) {
+        while let Some(next) =
+            index.checked_add_signed(steps.signum()).filter(|it| left > 0 && *it < self.list.len())
+        {
             index = next;
             if let Block::Event(seq, Part::Body) = self.list[index]
                 && self.height(index) > 0
@@ -93,7 +95,16 @@ impl Column<'_> {
 
 impl Scroll {
     pub fn new(timeline: Timeline, sought: Option<Seq>) -> Self {
-        Self { timeline, blocks: Blocks::default(), selected: None, top: None, rows: 0, steps: 0, sought, shown: Vec::new() }
+        Self {
+            timeline,
+            blocks: Blocks::default(),
+            selected: None,
+            top: None,
+            rows: 0,
+            steps: 0,
+            sought,
+            shown: Vec::new(),
+        }
     }
 
     pub fn is_following(&self) -> bool {
@@ -108,10 +119,14 @@ impl Scroll {
     pub fn hear(&mut self, event: &Event) {
         self.timeline.hear(event, self.reading());
         // A finished reply takes the place of its stream, which had its two lines of heading apart.
-        if let (Kind::Message { turn, .. } | Kind::Approval { turn, .. }, Some((Block::Turn(read, part), line))) = (&event.kind, self.top)
+        if let (
+            Kind::Message { turn, .. } | Kind::Approval { turn, .. },
+            Some((Block::Turn(read, part), line)),
+        ) = (&event.kind, self.top)
             && *turn == Some(read)
         {
-            self.top = Some((Block::Event(event.seq, Part::Body), line + if part == Part::Body { 2 } else { 0 }));
+            self.top =
+                Some((Block::Event(event.seq, Part::Body), line + if part == Part::Body { 2 } else { 0 }));
             self.blocks.unfolded.insert(event.seq);
         }
     }
@@ -143,18 +158,27 @@ impl Scroll {
     /// The first column is the selection's.
     pub fn draw(&mut self, area: Rect, buffer: &mut Buffer, state: &mut State) {
         let (list, inside) = (self.blocks.list(&self.timeline, state), widget::inset(area));
-        let mut column = Column { list, blocks: &mut self.blocks, timeline: &self.timeline, state, width: inside.width };
+        let mut column =
+            Column { list, blocks: &mut self.blocks, timeline: &self.timeline, state, width: inside.width };
         let (end, height) = ((column.list.len(), 0), usize::from(area.height));
         let mut top = match self.top {
             Some((block, line)) => match column.find(block) {
-                index if column.list.get(index) == Some(&block) => (index, line.min(column.height(index).saturating_sub(1))),
+                index if column.list.get(index) == Some(&block) => {
+                    (index, line.min(column.height(index).saturating_sub(1)))
+                }
                 index => (index, 0),
             },
             None => column.up(end, height),
         };
         let (rows, steps) = (std::mem::take(&mut self.rows), std::mem::take(&mut self.steps));
-        top = if rows < 0 { column.up(top, rows.unsigned_abs()) } else { column.down(top, rows.unsigned_abs()) };
-        if let Some(seq) = self.sought.take_if(|_| !column.list.is_empty() || column.timeline.earlier().is_none()) {
+        top = if rows < 0 {
+            column.up(top, rows.unsigned_abs())
+        } else {
+            column.down(top, rows.unsigned_abs())
+        };
+        if let Some(seq) =
+            self.sought.take_if(|_| !column.list.is_empty() || column.timeline.earlier().is_none())
+        {
             let index = column.find(Block::Event(seq.next(), Part::Head));
             let next = column.list.get(index).and_then(|it| it.event());
             self.selected = column.step(next, -1);
@@ -186,7 +210,9 @@ impl Scroll {
             }
             let block = column.list[index];
             let lines = column.blocks.lines(block, column.timeline, column.state, inside.width);
-            for ((place, line), row) in lines.iter().enumerate().skip(if index == top.0 { top.1 } else { 0 }).zip(&mut rows) {
+            for ((place, line), row) in
+                lines.iter().enumerate().skip(if index == top.0 { top.1 } else { 0 }).zip(&mut rows)
+            {
                 line.render(widget::inset(row), buffer);
                 if let Block::Event(seq, Part::Body | Part::Foot) = block {
                     self.shown.push((row.y, seq));

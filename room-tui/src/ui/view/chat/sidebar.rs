@@ -92,8 +92,10 @@ fn shorten(lines: &mut Lines, most: usize) {
 pub fn narrow(open: &ConversationId, area: Rect, buffer: &mut Buffer, state: &mut State) {
     let listed = state.conversations.ordered().len().min(usize::from(area.height / 2)) as u16;
     let members = members(area.height.saturating_sub(listed + 2), area.width.saturating_sub(2), state);
-    let rows = (state.conversations.ordered().len() + 1).min(usize::from(area.height).saturating_sub(members.len() + 1));
-    let [top, bottom] = area.layout(&Layout::vertical([Constraint::Length(rows as u16), Constraint::Fill(1)]).spacing(1));
+    let rows = (state.conversations.ordered().len() + 1)
+        .min(usize::from(area.height).saturating_sub(members.len() + 1));
+    let [top, bottom] =
+        area.layout(&Layout::vertical([Constraint::Length(rows as u16), Constraint::Fill(1)]).spacing(1));
     conversations(open, top, buffer, state);
     widget::put(&members, widget::inset(bottom), buffer);
 }
@@ -107,7 +109,10 @@ pub fn wide(area: Rect, buffer: &mut Buffer, state: &mut State) {
     lines.extend(open.iter().take(1).flat_map(|_| [Line::default(), dim("Open jobs").into()]));
     for job in open {
         state.spots.extend(area.rows().nth(lines.len()).map(|row| (row, Goto::Job(job.id))));
-        let name = Line::from_iter([job::sign(job.state, state), span(format!("{} {}", job.id, job.author), Style::new())]);
+        let name = Line::from_iter([
+            job::sign(job.state, state),
+            span(format!("{} {}", job.id, job.author), Style::new()),
+        ]);
         lines.push(spread(name, span(job.state.to_string(), job::style(job.state)), area.width));
     }
     widget::put(&lines, area, buffer);

@@ -52,7 +52,8 @@ impl Timeline {
     /// `reading` is where someone is, unless they follow the end. That stays in the window.
     pub fn hear(&mut self, event: &Event, reading: Option<Seq>) {
         let Scope { conversation, topic } = &self.scope;
-        let is_in_scope = event.conversation.as_ref() == Some(conversation) && topic.is_none_or(|id| event.topic == Some(id));
+        let is_in_scope = event.conversation.as_ref() == Some(conversation)
+            && topic.is_none_or(|id| event.topic == Some(id));
         if is_in_scope && event.is_chat() {
             self.newest = event.seq;
             if self.is_live() && self.events.back().is_none_or(|last| last.seq < event.seq) {
@@ -80,7 +81,10 @@ impl Timeline {
         let mut bytes: usize = self.events.iter().map(size).sum();
         while self.events.len() > MOST_EVENTS || (bytes > MOST_BYTES && self.events.len() > MOST_EVENTS / 2) {
             let is_early = reading.is_some_and(|seq| seq < self.events[self.events.len() / 2].seq);
-            let Some(dropped) = (if is_early { self.events.pop_back() } else { self.events.pop_front() }) else { return };
+            let Some(dropped) = (if is_early { self.events.pop_back() } else { self.events.pop_front() })
+            else {
+                return;
+            };
             match is_early {
                 true => self.to = self.events.back().map(|it| it.seq),
                 false => self.from = Some(dropped.seq.next()),
