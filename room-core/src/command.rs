@@ -6,7 +6,7 @@ use crate::bot::News;
 use crate::budget::Usage;
 use crate::job::{Activity, Done, Shipping};
 use crate::outbox::Report;
-use crate::port::{Failure, Fault, Synced, ToolOutput};
+use crate::port::{Failure, Fault, Received, Synced, ToolOutput};
 use crate::topic::TopicId;
 use crate::turn::{Answer, Turn};
 use crate::{Attachment, ConversationId, ParticipantId, Role, Seq};
@@ -78,6 +78,11 @@ pub enum Command {
         result: Result<String, String>,
     },
 
+    /// Opens a job for a person's own commits, which the repository has taken.
+    Push {
+        by: ParticipantId,
+        received: Received,
+    },
     /// News from a turn that works for a job.
     Work {
         turn: Turn,

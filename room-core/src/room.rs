@@ -170,6 +170,7 @@ impl<'a> Decision<'a> {
             Command::OpenTicket { turn, text } => self.open_ticket(&turn, text)?,
             Command::Finish { turn, usage, result } => self.finish(&turn, usage, result)?,
             Command::FinishChore { chore, result } => self.finish_chore(chore, result)?,
+            Command::Push { by, received } => self.push(&by, received)?,
             Command::Work { turn, activity } => self.note(&turn, activity),
             Command::FinishStep { step, result } => self.finish_step(step, result)?,
             Command::Synced(synced) => self.synced(synced),

@@ -346,6 +346,7 @@ not-an-agent = There is no agent `{ $name }` to give the job to.
 no-coder = No agent takes jobs here. Under `[build]` in room.toml, set `agent` to one that is turned on.
 no-jobs = No job is open. `/build PROMPT` starts one.
 too-many-jobs = You may have { $most } jobs open. Wait for some, or `/stop` them.
+to-exchange-commits = pull or push commits
 to-direct-job = act on a job of { $author }
 conversation-is-private = `{ $conversation }` is private. Name a shared conversation.
 job-takes-no-files = A job takes no files. Paste their text, or commit them first.
@@ -389,6 +390,8 @@ job-no-change = Its agent changed nothing.
 job-already-there = It would change nothing on the branch.
 job-overlap = Your job { $id } and job { $other } of { $author } both change { $paths }. Both go on, and are merged.
 job-lacked-lock = Job { $id } changed { $locks } without the lock. It takes the lock, and runs again on the new tip.
+job-push-prompt = Land these commits of mine. Their messages:
+job-push-stale = The branch has changed what is under the lock of { $paths } since these commits left it. Run `room pull`, rebase them, and push again.
 job-conflicts = Job { $id } conflicts with other work in { $paths }. { $agent } will resolve it.
 job-conflicts-again = It keeps conflicting with other work in { $paths }.
 job-check-failed = The check fails with this change.
@@ -430,6 +433,7 @@ title-from-files = { $more ->
    *[other] Change { $path } and { $more } more
 }
 title-undo = Undo: { $title }
+title-push = { $first } (+{ $more } more)
 title-intake = Merge { $other } into { $branch }
 story-title = Story
 story-other = Other changes

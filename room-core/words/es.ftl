@@ -346,6 +346,7 @@ not-an-agent = No hay ningún agente `{ $name }` al que dar la tarea.
 no-coder = Ningún agente acepta tareas aquí. En `[build]` de room.toml, pon en `agent` uno que esté activado.
 no-jobs = No hay tareas abiertas. `/construir PEDIDO` inicia una.
 too-many-jobs = Puedes tener { $most } tareas abiertas. Espera a algunas, o usa `/parar`.
+to-exchange-commits = recibir o enviar commits
 to-direct-job = actuar sobre una tarea de { $author }
 conversation-is-private = `{ $conversation }` es privada. Indica una conversación compartida.
 job-takes-no-files = Una tarea no acepta archivos. Pega su texto, o haz un commit antes.
@@ -389,6 +390,8 @@ job-no-change = Su agente no cambió nada.
 job-already-there = No cambiaría nada en la rama.
 job-overlap = Tu tarea { $id } y la tarea { $other } de { $author } cambian { $paths }. Ambas siguen, y se fusionan.
 job-lacked-lock = La tarea { $id } cambió { $locks } sin el bloqueo. Toma el bloqueo, y se ejecuta de nuevo sobre la rama actual.
+job-push-prompt = Integra estos commits míos. Sus mensajes:
+job-push-stale = La rama cambió lo que está bajo el bloqueo de { $paths } desde que estos commits salieron de ella. Ejecuta `room pull`, haz el rebase y envíalos de nuevo.
 job-conflicts = La tarea { $id } choca con otro trabajo en { $paths }. { $agent } lo resolverá.
 job-conflicts-again = Sigue chocando con otro trabajo en { $paths }.
 job-check-failed = La comprobación falla con este cambio.
@@ -430,6 +433,7 @@ title-from-files = { $more ->
    *[other] Cambia { $path } y { $more } más
 }
 title-undo = Deshace: { $title }
+title-push = { $first } (y { $more } más)
 title-intake = Fusiona { $other } en { $branch }
 story-title = Historia
 story-other = Otros cambios

@@ -346,6 +346,7 @@ not-an-agent = Não há agente `{ $name }` para receber a tarefa.
 no-coder = Nenhum agente aceita tarefas aqui. Em `[build]` no room.toml, defina `agent` como um que esteja ligado.
 no-jobs = Nenhuma tarefa está aberta. `/construir PEDIDO` inicia uma.
 too-many-jobs = Você pode ter { $most } tarefas abertas. Espere por algumas, ou use `/parar`.
+to-exchange-commits = receber ou enviar commits
 to-direct-job = agir sobre uma tarefa de { $author }
 conversation-is-private = `{ $conversation }` é privada. Indique uma conversa compartilhada.
 job-takes-no-files = Uma tarefa não aceita arquivos. Cole o texto deles, ou faça um commit antes.
@@ -389,6 +390,8 @@ job-no-change = O agente não mudou nada.
 job-already-there = Ela não mudaria nada no ramo.
 job-overlap = Sua tarefa { $id } e a tarefa { $other } de { $author } mudam { $paths }. As duas continuam, e são mescladas.
 job-lacked-lock = A tarefa { $id } mudou { $locks } sem a trava. Ela pega a trava, e roda de novo sobre o ramo atual.
+job-push-prompt = Integre estes meus commits. As mensagens deles:
+job-push-stale = O ramo mudou o que está sob a trava de { $paths } desde que estes commits saíram dele. Rode `room pull`, faça o rebase e envie de novo.
 job-conflicts = A tarefa { $id } conflita com outro trabalho em { $paths }. { $agent } vai resolver.
 job-conflicts-again = Ela continua conflitando com outro trabalho em { $paths }.
 job-check-failed = A verificação falha com esta mudança.
@@ -430,6 +433,7 @@ title-from-files = { $more ->
    *[other] Muda { $path } e mais { $more }
 }
 title-undo = Desfaz: { $title }
+title-push = { $first } (mais { $more })
 title-intake = Mescla { $other } em { $branch }
 story-title = História
 story-other = Outras mudanças

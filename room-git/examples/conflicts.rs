@@ -51,6 +51,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
             onto: case.ours.clone(),
             change: Change { base: case.base.clone(), work: case.theirs.clone() },
             parent: None,
+            trusts_parent: false,
             message: "Replay".into(),
             author: None,
             story: None,

@@ -13,6 +13,17 @@ use room_core::port::{Behind, Commit, Fault, HostTree};
 use crate::Result;
 use crate::host::Host;
 
+/// It overwrites no uncommitted, untracked or ignored file, whatever the configuration says.
+pub const FAST_FORWARD: [&str; 7] = [
+    "merge",
+    "--quiet",
+    "--ff-only",
+    "--no-overwrite-ignore",
+    "--no-autostash",
+    "--no-squash",
+    "--no-verify-signatures",
+];
+
 /// The room's branch, as it was just read.
 pub struct Branch {
     pub base: String,
@@ -204,6 +215,13 @@ impl Host {
         })
     }
 
+    /// The host may well keep its own settings in a tracked room.toml. Git refuses to overwrite those by itself.
+    pub async fn is_clean(&self) -> bool {
+        let status = self.git(&["status", "--porcelain", "--untracked-files=no", "--", "."]);
+        let status = status.args(self.except(&self.options.folder.join("room.toml")));
+        status.bytes().await.is_ok_and(|changes| changes.is_empty())
+    }
+
     /// Fast-forwards the host's folder if that harms nothing. It cannot fail, since the work has landed.
     async fn bring_host(&self, branch: &Branch) -> HostTree {
         let (name, tip) = (&self.options.branch, branch.tip.short());
@@ -222,12 +240,8 @@ impl Host {
             (Some(_), None) => return HostTree::Updated,
             (Some(_), Some(_)) => {}
         }
-        let status = self.git(&["status", "--porcelain", "--untracked-files=no"]).bytes().await;
-        if status.is_ok_and(|changes| changes.is_empty()) {
-            let careful =
-                ["--no-overwrite-ignore", "--no-autostash", "--no-squash", "--no-verify-signatures"];
-            let merge = self.git(&["merge", "--quiet", "--ff-only"]).args(careful).args([&*branch.tip.0]);
-            match merge.output().await {
+        if self.is_clean().await {
+            match self.git(&FAST_FORWARD).args([&*branch.tip.0]).output().await {
                 Ok(merged) if merged.is_ok() => {
                     self.end_waiting().await;
                     return HostTree::Updated;

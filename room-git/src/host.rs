@@ -8,8 +8,8 @@ use std::time::Instant;
 
 use bstr::ByteSlice;
 use room_core::port::{Change, Commit, Fault};
-use room_sandbox::{Program, find_program};
-use tokio::sync::{Mutex, OnceCell};
+use room_sandbox::{Environment, Program, find_program};
+use tokio::sync::{Mutex, OnceCell, Semaphore};
 
 use crate::outline::Outlines;
 use crate::run::{Run, cannot, to_the_end};
@@ -48,6 +48,8 @@ const VARIABLES: [(&str, &str); 9] = [
     ("GIT_REFLOG_ACTION", "room"),
 ];
 
+const TRANSFERS: usize = 4;
+
 pub const ROOM_EMAIL: &str = "room@room.invalid";
 
 pub struct Host {
@@ -66,6 +68,8 @@ pub struct Host {
     pub moving: Mutex<Option<String>>,
     /// Held while the remote's refs are written.
     pub fetching: Mutex<()>,
+    /// One permit for each pack that is being made or read.
+    pub transfers: Semaphore,
     /// Keeps a write to one of the room's refs, whose caller has gone, from overtaking a later one.
     setting: Arc<Mutex<()>>,
     /// When the working tree was last looked at, and whether it had changes.
@@ -80,7 +84,7 @@ impl Host {
     /// Writes nothing.
     pub async fn find(mut options: Options) -> Result<Self> {
         let folder = options.folder.canonicalize().map_err(cannot("open its folder"))?;
-        let mut program = program(&options, folder.clone())?;
+        let mut program = program(&options.sandbox.environment, folder.clone())?;
         let git = |args: &[&str]| Run::new("git", program.clone()).args(args);
         check_version(&git(&["version"]).text().await?)?;
 
@@ -109,6 +113,7 @@ impl Host {
             object_format: format.to_str_lossy().into(),
             moving: Mutex::default(),
             fetching: Mutex::default(),
+            transfers: Semaphore::new(TRANSFERS),
             setting: Arc::default(),
             last_status: Mutex::default(),
             outlines: Outlines::default(),
@@ -158,6 +163,12 @@ impl Host {
     pub fn inside(&self, path: &Path) -> Option<String> {
         let parts = path.strip_prefix(self.root()).ok()?.iter().map(|part| part.to_string_lossy());
         Some(parts.collect::<Vec<_>>().join("/"))
+    }
+
+    /// Whether a path from the root is in the room's data folder, on a disk that ignores case too.
+    pub fn is_in_data(&self, path: &str) -> bool {
+        let folder = |path: &str| format!("{path}/").to_lowercase();
+        self.inside(&self.options.data).is_some_and(|data| folder(path).starts_with(&folder(&data)))
     }
 
     /// A pathspec that leaves out a path.
@@ -214,8 +225,8 @@ impl Host {
     }
 }
 
-fn program(options: &Options, folder: PathBuf) -> Result<Program> {
-    let mut environment = options.sandbox.environment.clone();
+pub fn program(environment: &Environment, folder: PathBuf) -> Result<Program> {
+    let mut environment = environment.clone();
     let path = find_program(Path::new("git"), &environment, &folder).ok_or_else(|| {
         Fault("Jobs need git, which is not installed. Install it from https://git-scm.com/downloads.".into())
     })?;

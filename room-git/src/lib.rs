@@ -6,8 +6,10 @@
 mod branch;
 mod change;
 mod copies;
+mod exchange;
 mod github;
 mod host;
+mod local;
 mod merge;
 mod objects;
 mod outline;
@@ -17,23 +19,28 @@ mod remote;
 mod run;
 mod secrets;
 mod survey;
+mod switch;
 mod sync;
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use room_core::api::Branch;
 use room_core::job::JobId;
 use room_core::port::{
-    Change, Checked, Checkout, Claim, Commit, Fault, FileChange, HostTree, MergeRequest, Merged, Repository,
-    Shipment, Shipped, Survey, Synced,
+    Change, Checked, Checkout, Claim, Commit, Fault, FileChange, HostTree, MergeRequest, Merged, Received,
+    Repository, Shipment, Shipped, Survey, Synced,
 };
 use room_sandbox::Sandbox;
 use tokio::sync::{OnceCell, watch};
 
 use crate::host::Host;
+pub use crate::local::{Local, Pulled, Tracked, Unsaved};
 use crate::pool::Pool;
+pub use crate::project::suggest;
 use crate::run::to_the_end;
 
 type Result<T, E = Fault> = std::result::Result<T, E>;
@@ -92,7 +99,22 @@ impl Git {
 
     /// A survey that writes nothing, so it is safe beside a running room. It does not try the sandbox.
     pub async fn preview(&self) -> Result<Survey> {
-        Host::find(self.opener.options.clone()).await?.preview().await
+        self.host_alone().await?.preview().await
+    }
+
+    /// Whether the host's folder is on another branch than the room's, and can leave it with nothing at stake.
+    pub async fn can_switch(&self) -> bool {
+        async { self.host_alone().await?.can_switch().await }.await == Ok(true)
+    }
+
+    /// Puts the host's folder on the room's branch. It overwrites no file of the host's.
+    pub async fn switch(&self) -> Result<()> {
+        self.host_alone().await?.switch().await
+    }
+
+    /// Without the checkouts, which may be a running room's.
+    async fn host_alone(&self) -> Result<Host> {
+        Host::find(self.opener.options.clone()).await
     }
 
     async fn host(&self) -> Result<Arc<Host>> {
@@ -176,6 +198,23 @@ impl Repository for Git {
     async fn advance(&self, from: &Commit, to: &Commit) -> Result<Option<HostTree>> {
         let (host, from, to) = (self.host().await?, from.clone(), to.clone());
         to_the_end(async move { host.advance(&from, &to).await }).await
+    }
+
+    async fn fork_point(&self, one: &Commit, other: &Commit) -> Result<Option<Commit>> {
+        self.host().await?.fork_point(one, other).await
+    }
+
+    async fn offer(&self, has: &[Commit]) -> Result<Branch> {
+        self.host().await?.offer(has).await
+    }
+
+    async fn pack(&self, tip: &Commit, has: &[Commit]) -> Result<File> {
+        self.host().await?.pack(tip, has).await
+    }
+
+    async fn receive(&self, head: &Commit, pack: File) -> Result<Received> {
+        let (host, head) = (self.host().await?, head.clone());
+        to_the_end(async move { host.receive(&head, pack).await }).await
     }
 
     async fn shipment(&self) -> Result<Shipment> {

@@ -71,6 +71,18 @@ pub fn hash(value: impl Hash) -> u64 {
     hasher.finish()
 }
 
+/// Those of many objects, in order. `cat_file` is that command, run where they are.
+pub async fn contents(cat_file: Run, ids: &[&str]) -> Result<Vec<Vec<u8>>> {
+    let all = cat_file.args(["--batch=%(objectsize)"]).input(ids.join("\n")).bytes().await?;
+    let (mut rest, mut blobs) = (&all[..], Vec::new());
+    while let Some((size, after)) = rest.split_once_str("\n") {
+        let size = size.to_str_lossy().parse().ok();
+        blobs.push(after[..size.unwrap_or(0)].to_vec());
+        rest = &after[size.map_or(0, |size| size + 1)..];
+    }
+    Ok(blobs)
+}
+
 impl Host {
     /// The output of `ls-tree`.
     pub async fn entries(&self, args: &[&str]) -> Result<Entries> {
@@ -83,14 +95,7 @@ impl Host {
 
     /// Many blobs, in order, from one process.
     pub async fn blobs(&self, ids: &[&str]) -> Result<Vec<Vec<u8>>> {
-        let all = self.git(&["cat-file", "--batch=%(objectsize)"]).input(ids.join("\n")).bytes().await?;
-        let (mut rest, mut blobs) = (&all[..], Vec::new());
-        while let Some((size, after)) = rest.split_once_str("\n") {
-            let size = size.to_str_lossy().parse().ok();
-            blobs.push(after[..size.unwrap_or(0)].to_vec());
-            rest = &after[size.map_or(0, |size| size + 1)..];
-        }
-        Ok(blobs)
+        contents(self.git(&["cat-file"]), ids).await
     }
 
     pub async fn write_file(&self, content: impl Into<Vec<u8>>) -> Result<Entry> {

@@ -8,7 +8,7 @@ use room_core::port::{Commit, Fault, Logged, Shipment};
 use room_sandbox::find_program;
 
 use crate::Result;
-use crate::host::Host;
+use crate::host::{Host, ROOM_EMAIL};
 use crate::run::{Output, Run};
 use crate::sync::{SHIPPED, SQUASHED};
 
@@ -80,17 +80,19 @@ impl Host {
         self.remote_url().await?;
         let branch = self.branch().await?;
         let list = self.git(&["rev-list", "--no-merges", "--reverse", "--topo-order", "--ignore-missing"]);
-        let list = list.args(["--no-commit-header", "--encoding=UTF-8", "--format=%H%x00%an%x00%B%x00"]);
+        let list =
+            list.args(["--no-commit-header", "--encoding=UTF-8", "--format=%H%x00%an%x00%B%x00%ce%x00"]);
         let list = list.args([&*branch.tip.0, "--not", &self.remote_ref(&branch.base), SQUASHED, "--"]);
         let remotes = format!("--remotes={}", self.options.remote);
         let unpushed = self.git(&["rev-list", &branch.tip.0, "--not", &remotes, "--"]);
         let (list, unpushed) = tokio::try_join!(list.text(), unpushed.text())?;
         let fields: Vec<_> = list.split('\0').map(str::trim).collect();
-        let commits = fields.chunks_exact(3).map(|fields| Logged {
+        let commits = fields.chunks_exact(4).map(|fields| Logged {
             commit: Commit(fields[0].into()),
             author: fields[1].into(),
             message: fields[2].into(),
             is_pushed: !unpushed.contains(fields[0]),
+            is_rooms: fields[3] == ROOM_EMAIL,
         });
         Ok(Shipment { tip: branch.tip, commits: commits.collect() })
     }

@@ -1,13 +1,14 @@
 //! Running a program to its end.
 
 use std::ffi::OsStr;
-use std::io;
+use std::fs::File;
+use std::io::{self, Seek};
 use std::time::Duration;
 
 use bstr::ByteSlice;
 use room_core::port::{Commit, Fault};
-use room_sandbox::{Cell, Program, Sandbox};
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
+use room_sandbox::{Cell, Program, Sandbox, Stdout};
+use tokio::io::{AsyncRead, AsyncReadExt, BufReader};
 
 use crate::Result;
 use crate::secrets::without_logins;
@@ -15,12 +16,15 @@ use crate::secrets::without_logins;
 const FULL_DISK: &str = "The disk is full. Free some space, then try again.";
 /// Enough to cut a log to its limit after escape codes are gone.
 const TAIL: usize = 256 << 10;
+const CHUNK: usize = 64 << 10;
 
 pub struct Run {
     program: Program,
     /// Names it in a fault.
     name: String,
-    input: Vec<u8>,
+    /// Ends "Mend that" in a fault.
+    place: &'static str,
+    input: Box<dyn AsyncRead + Send + Sync + Unpin>,
     time: Duration,
     keep: Keep,
 }
@@ -35,6 +39,7 @@ pub enum Keep {
 
 pub struct Output {
     name: String,
+    place: &'static str,
     /// `None` if it did not end by itself.
     pub code: Option<i32>,
     pub is_late: bool,
@@ -45,7 +50,14 @@ pub struct Output {
 impl Run {
     pub fn new(name: impl Into<String>, program: Program) -> Self {
         let (time, keep) = (Duration::from_secs(600), Keep::First(usize::MAX));
-        Self { program, name: name.into(), input: Vec::new(), time, keep }
+        Self {
+            program,
+            name: name.into(),
+            place: " on the host",
+            input: Box::new(tokio::io::empty()),
+            time,
+            keep,
+        }
     }
 
     pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
@@ -59,7 +71,19 @@ impl Run {
     }
 
     pub fn input(self, input: impl Into<Vec<u8>>) -> Self {
-        Self { input: input.into(), ..self }
+        Self { input: Box::new(io::Cursor::new(input.into())), ..self }
+    }
+
+    /// From its start.
+    pub fn input_file(self, mut file: File) -> Self {
+        // If this fails, the program finds its input cut short and says so.
+        let _ = file.rewind();
+        Self { input: Box::new(tokio::fs::File::from_std(file)), ..self }
+    }
+
+    /// For a program on the machine of whoever reads its fault.
+    pub fn here(self) -> Self {
+        Self { place: "", ..self }
     }
 
     pub fn within(self, time: Duration) -> Self {
@@ -77,24 +101,53 @@ impl Run {
 
     /// Whatever its exit code.
     pub async fn output(self) -> Result<Output> {
+        let (mut stdout, keep) = (Vec::new(), self.keep);
+        let output = self.talk(|pipe| collect(pipe, &mut stdout, keep)).await?;
+        Ok(Output { stdout, ..output })
+    }
+
+    /// The file with the program's output in it, ready to be read. `None` as soon as that passes the limit.
+    pub async fn into_file(self, file: File, limit: u64) -> Result<Option<File>> {
+        let (mut file, mut written) = (tokio::fs::File::from_std(file), Ok(0));
+        let (sink, outcome) = (&mut file, &mut written);
+        let copy = move |pipe: Stdout| async move {
+            *outcome =
+                tokio::io::copy_buf(&mut BufReader::with_capacity(CHUNK, pipe.take(limit + 1)), sink).await;
+            if matches!(outcome, Ok(size) if *size <= limit) { Ok(()) } else { Err(()) }
+        };
+        let output = self.talk(copy).await?;
+        let failed = cannot("write a temporary file");
+        if written.map_err(&failed)? > limit {
+            return Ok(None);
+        }
+        let mut file = if output.is_ok() { file.into_std().await } else { return Err(output.fault()) };
+        file.rewind().map_err(failed)?;
+        Ok(Some(file))
+    }
+
+    /// `read` takes the program's output, and fails to have it ended.
+    async fn talk<F: Future<Output = Result<(), ()>>>(
+        self,
+        read: impl FnOnce(Stdout) -> F,
+    ) -> Result<Output> {
         let (mut child, pipes) = self.program.spawn().map_err(cannot(&format!("start `{}`", self.name)))?;
-        let (mut stdout, mut stderr, mut code) = (Vec::new(), Vec::new(), None);
+        let (mut stderr, mut code) = (Vec::new(), None);
         let talk = async {
             let feed = async {
                 let mut stdin = pipes.stdin;
                 // A program that stops reading says why in its exit code.
-                let _ = stdin.write_all(&self.input).await;
+                let _ =
+                    tokio::io::copy_buf(&mut BufReader::with_capacity(CHUNK, self.input), &mut stdin).await;
                 Ok(())
             };
             let wait = async {
                 code = child.wait().await.ok().and_then(|status| status.code());
                 Ok(())
             };
-            let out = collect(pipes.stdout, &mut stdout, self.keep);
-            tokio::try_join!(feed, out, collect(pipes.stderr, &mut stderr, Keep::Tail), wait)
+            tokio::try_join!(feed, read(pipes.stdout), collect(pipes.stderr, &mut stderr, Keep::Tail), wait)
         };
         let is_late = tokio::time::timeout(self.time, talk).await.is_err();
-        Ok(Output { name: self.name, code, is_late, stdout, stderr })
+        Ok(Output { name: self.name, place: self.place, code, is_late, stdout: Vec::new(), stderr })
     }
 
     pub async fn bytes(self) -> Result<Vec<u8>> {
@@ -148,7 +201,7 @@ impl Output {
     }
 
     /// Git gives no reason when it has made a ref's file and cannot write to it.
-    fn is_disk_full(&self) -> bool {
+    pub fn is_disk_full(&self) -> bool {
         ["No space left on device", "Disk quota exceeded", "Out of diskspace", "couldn't write '"]
             .iter()
             .any(|words| self.stderr.contains_str(words))
@@ -169,7 +222,7 @@ impl Output {
         } else if self.is_disk_full() {
             FULL_DISK.into()
         } else {
-            format!("`{}` failed: {}. Mend that on the host, then try again.", self.name, self.complaint())
+            format!("`{}` failed: {}. Mend that{}, then try again.", self.name, self.complaint(), self.place)
         })
     }
 }

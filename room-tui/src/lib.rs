@@ -8,7 +8,7 @@ mod topic;
 mod transcript;
 
 pub use card::card;
-pub use client::{Address, Client, ClientError, Feed, Heard, Stretch};
+pub use client::{Address, Client, ClientError, Download, Feed, Heard, Stretch};
 pub use job::{job_detail, job_table};
 pub use progress::Progress;
 pub use topic::{found_line, topic_line, topic_summary};

@@ -70,6 +70,7 @@ pub(crate) fn routes() -> Router<App> {
         .route("/tokens", post(new_token))
         .route("/links", post(new_link))
         .route("/telegram/links", post(new_telegram_link))
+        .merge(crate::git::routes())
         .method_not_allowed_fallback(async || {
             Problem::new(StatusCode::METHOD_NOT_ALLOWED, "This route takes another method. See docs/api.md.")
         })

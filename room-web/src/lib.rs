@@ -4,6 +4,7 @@ mod api;
 mod dashboard;
 mod error;
 mod files;
+mod git;
 mod guard;
 mod password;
 mod socket;

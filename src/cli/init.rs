@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{ErrorKind, Write};
+use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
 use clap::{Args, ValueEnum};
@@ -100,7 +101,7 @@ impl Init {
                 profile.text().replace("language = \"en\"", &format!("language = \"{}\"", texts.language))
             }
             false if is_support => texts.support.into(),
-            false if profile == Profile::Team => texts.short.replace("PROFILE", profile.name()) + BUILD,
+            false if profile == Profile::Team => team_starter(&[]),
             false => texts.short.replace("PROFILE", profile.name()),
         };
         let advice = if profile == Profile::Team { suggest(&mut text).await? } else { String::new() };
@@ -130,19 +131,35 @@ async fn suggest(toml: &mut String) -> Result<String> {
         }
         None => "Jobs land unchecked until you set `check` under [build].".into(),
     };
-    for (key, example, command) in [("setup", "npm ci", setup), ("check", "npm test", check)] {
-        if let Some(command) = command {
-            *toml = toml.replace(&format!("# {}", setting(key, example)), &setting(key, &command));
-        }
-    }
+    *toml = fill_in(toml, &build_lines(setup, check));
     Ok(format!("\n\n{advice}"))
 }
 
+/// Those of the two that are set, by key.
+pub fn build_lines(setup: Option<String>, check: Option<String>) -> Vec<(&'static str, String)> {
+    [("setup", setup), ("check", check)]
+        .into_iter()
+        .filter_map(|(key, command)| Some((key, command?)))
+        .collect()
+}
+
+/// The short room.toml of the team profile, with these [`build_lines`].
+pub fn team_starter(lines: &[(&str, String)]) -> String {
+    fill_in(&(ENGLISH.short.replace("PROFILE", Profile::Team.name()) + BUILD), lines)
+}
+
+fn fill_in(toml: &str, lines: &[(&str, String)]) -> String {
+    lines.iter().fold(toml.into(), |toml, (key, command)| {
+        let example = if *key == "setup" { "npm ci" } else { "npm test" };
+        toml.replace(&format!("# {}", setting(key, example)), &setting(key, command))
+    })
+}
+
 /// Gives whether the file is new. One that is there is left as it is.
-fn create(name: &str, text: &str) -> Result<bool> {
-    match File::create_new(name).and_then(|mut file| file.write_all(text.as_bytes())) {
+pub fn create(path: impl AsRef<Path>, text: &str) -> Result<bool> {
+    match File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes())) {
         Ok(()) => Ok(true),
         Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(false),
-        Err(error) => Err(anyhow!("{name} cannot be written: {error}.")),
+        Err(error) => Err(anyhow!("{} cannot be written: {error}.", path.as_ref().display())),
     }
 }

@@ -6,6 +6,9 @@ mod doctor;
 mod find;
 mod init;
 mod jobs;
+mod prepare;
+mod pull;
+mod push;
 mod round;
 mod survey;
 mod talk;
@@ -79,6 +82,10 @@ enum Command {
     Build(jobs::Build),
     /// List all jobs, or show one with its files, log and diff
     Jobs { number: Option<u32> },
+    /// Bring the room's branch into this clone; in an empty folder, make the clone
+    Pull,
+    /// Send your commits through the room's merge queue, as a job
+    Push(push::Push),
     /// List what awaits approval
     Approvals,
     /// Approve a draft, a request or a job
@@ -183,6 +190,8 @@ async fn run(command: Command, output: Output) -> Result<ExitCode> {
         Command::Build(build) => return build.run(output).await,
         Command::Jobs { number: None } => jobs::list(output).await?,
         Command::Jobs { number: Some(number) } => jobs::show(JobId(number), output).await?,
+        Command::Pull => return pull::run(output).await,
+        Command::Push(push) => return push.run(output).await,
         Command::Approvals => desk::approvals(output).await?,
         Command::Approve { number, text } => desk::decide(number, Verdict::Approved, text, output).await?,
         Command::Reject { number } => desk::decide(number, Verdict::Rejected, None, output).await?,

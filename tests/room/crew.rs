@@ -64,6 +64,11 @@ impl Crew {
         self.tokens.insert("owner".into(), read("token"));
     }
 
+    /// The room's address, and this person's token.
+    pub fn access(&self, person: &str) -> (&str, &str) {
+        (self.url.trim_end_matches("/api/v1"), &self.tokens[person])
+    }
+
     pub async fn crash_and_restart(&mut self) {
         self.room.child.kill().await.unwrap();
         self.room = self.project.serve().await;

@@ -52,6 +52,8 @@ pub enum JobKind {
     Undo,
     /// The room takes in a branch that conflicts with its own.
     Intake,
+    /// Its author's own commits.
+    Push,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -90,6 +92,7 @@ impl Job {
                 Purpose::Plan => JobKind::Plan,
                 Purpose::Undo(_) => JobKind::Undo,
                 Purpose::Intake(_) => JobKind::Intake,
+                Purpose::Push(_) => JobKind::Push,
             },
             undoes: if let Purpose::Undo(id) = purpose { Some(id) } else { None },
             feature_id: ties.feature,

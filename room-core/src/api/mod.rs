@@ -3,6 +3,7 @@
 mod desk;
 mod event;
 mod flow;
+mod git;
 mod invitation;
 mod job;
 mod people;
@@ -17,6 +18,7 @@ use serde::{Deserialize, Serialize};
 pub use desk::{Approval, Approvals, Customer, Decision, Forgotten, Inbox, Records, Ticket, Waiting};
 pub use event::{ApprovalState, CONFIRMATION_LABEL, DeliveryState, Event, Kind, TurnState};
 pub use flow::{Flow, Step, StepKind};
+pub use git::{Branch, Held, MAX_HELD, MAX_PULL_BYTES, MAX_PUSH_BYTES, Pushed};
 pub use invitation::{Invitation, Invitations, Invited, MDNS_SERVICE, NewInvitation, Reach, pin_of};
 pub use job::{Job, JobDetail, JobKind, Jobs, Story};
 pub use people::{Doing, Person, Presence, Status};

@@ -5,7 +5,9 @@ use crate::access::Audience;
 use crate::port::{Change, Commit};
 use crate::room::Decision;
 use crate::turn::Call;
-use crate::{ConversationId, Fact, Need, ParticipantId, Phrase, Place, Refusal, Role, phrase, spelling};
+use crate::{
+    ConversationId, Fact, Need, ParticipantId, Phrase, Place, Refusal, Role, Room, phrase, spelling,
+};
 
 /// How many jobs one person may have open.
 const MAX_OPEN: usize = 50;
@@ -46,6 +48,16 @@ impl<'a> Order<'a> {
     }
 }
 
+impl Room {
+    /// The agent of this person's next job, if they may open one.
+    pub(super) fn coder_for(&self, author: &ParticipantId) -> Result<&ParticipantId, Refusal> {
+        if self.jobs().filter(|job| job.author == *author).count() >= MAX_OPEN {
+            return Err(phrase!("too-many-jobs", most = MAX_OPEN).into());
+        }
+        Ok(self.settings.coder().ok_or(phrase!("no-coder"))?)
+    }
+}
+
 impl Decision<'_> {
     /// One that is open, or else as it ended.
     pub(crate) fn find_job(&self, word: &str) -> Result<Job, Refusal> {
@@ -69,14 +81,11 @@ impl Decision<'_> {
 
     /// Nothing is recorded until [`Self::open_job`].
     pub(super) fn new_job(&self, author: &ParticipantId, at: &ConversationId) -> Result<Job, Refusal> {
-        if self.room.jobs().filter(|job| job.author == *author).count() >= MAX_OPEN {
-            return Err(phrase!("too-many-jobs", most = MAX_OPEN).into());
-        }
         Ok(Job {
             id: JobId(self.room.state.jobs.last.0 + 1),
             author: author.clone(),
             role: self.room.role(author).unwrap_or(Role::Member),
-            agent: self.room.settings.coder().ok_or(phrase!("no-coder"))?.clone(),
+            agent: self.room.coder_for(author)?.clone(),
             purpose: Purpose::Change,
             stage: Stage::Received,
             asked: self.now,
@@ -122,16 +131,22 @@ impl Decision<'_> {
         }
     }
 
-    /// An undo or an intake that has not landed stays one in the job that takes it over.
+    /// An undo, an intake or a push that has not landed stays one in the job that takes it over.
     fn carry_on(&self, job: &mut Job, old: &Job) -> Result<(), Refusal> {
         if let (Purpose::Undo(undone), true) =
             (&old.purpose, old.stage.is_final() && old.stage != Stage::Landed)
         {
             self.check_undoable(*undone)?;
         }
-        if matches!(old.purpose, Purpose::Undo(_) | Purpose::Intake(_)) && old.stage != Stage::Landed {
+        if old.purpose.is_ready_made() && old.stage != Stage::Landed {
             job.purpose = old.purpose.clone();
             (job.product.title, job.product.change) = (old.product.title.clone(), old.product.change.clone());
+        }
+        if let Purpose::Push(head) = &job.purpose {
+            // Its agent may have dropped all of it. The base is found anew at each merge.
+            job.product.change.get_or_insert_with(|| Change { base: head.clone(), work: head.clone() });
+            job.product.description.clone_from(&old.product.description);
+            (job.product.files, job.product.more_files) = (old.product.files.clone(), old.product.more_files);
         }
         job.inherit(old);
         Ok(())
@@ -167,7 +182,7 @@ impl Decision<'_> {
         }
         // These two may never end by themselves, so the follow-up takes their place.
         let is_parked = matches!(old.stage, Stage::Review | Stage::Blocked);
-        let is_merge = matches!(old.purpose, Purpose::Undo(_) | Purpose::Intake(_));
+        let is_merge = old.purpose.is_ready_made();
         let must_wait =
             if is_parked { old.ties.part_of.is_some() } else { is_merge && !old.stage.is_final() };
         if must_wait {
@@ -240,7 +255,7 @@ impl Decision<'_> {
         let old = self.own_job(by, word)?;
         let landed = old.product.change.filter(|_| old.stage == Stage::Landed);
         let Some(Change { work, .. }) =
-            landed.filter(|_| matches!(old.purpose, Purpose::Change | Purpose::Plan))
+            landed.filter(|_| matches!(old.purpose, Purpose::Change | Purpose::Plan | Purpose::Push(_)))
         else {
             return Err(phrase!("job-cannot-undo", id = old.id).into());
         };

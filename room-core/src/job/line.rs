@@ -4,6 +4,8 @@
 //! vouches for all before it, so one run lands a whole batch. After a failure the earlier ones are checked too, and
 //! a job is blamed only when it is first in line and the branch passes without it.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Errand, Job, Purpose, Stage, caption};
@@ -117,6 +119,16 @@ impl Decision<'_> {
             job.list(files.clone());
         }
         let paths = files.iter().map(|file| file.path.as_str()).chain(conflicts.iter().map(String::as_str));
+        // No agent can run a person's work again from the new tip, so that is left to them.
+        if job.is_as_pushed() {
+            let changed = self.room.locks_for(moved.iter().map(String::as_str));
+            let stale: BTreeSet<_> =
+                paths.clone().filter(|path| !self.room.locks_for([*path]).is_disjoint(&changed)).collect();
+            if !stale.is_empty() {
+                let reason = phrase!("job-push-stale", paths = caption::paths(stale));
+                return self.give_up(job, Stage::Failed, reason);
+            }
+        }
         let is_held = |path: &&str| {
             self.room
                 .locks_for([*path])
@@ -132,12 +144,16 @@ impl Decision<'_> {
                 is_undo || locks.is_disjoint(&self.room.locks_for(moved.iter().map(String::as_str)));
             job.course.locks.extend(locks);
             job.course.holds_locks = is_current && self.room.may_lock(&job, &job.course.locks);
+            if !job.course.holds_locks && job.is_as_pushed() {
+                return self.move_to(job, Stage::Locks);
+            }
             if !job.course.holds_locks {
                 self.tell_author(
                     &job,
                     &phrase!("job-lacked-lock", id = job.id, locks = caption::paths(unheld)),
                 );
-                return self.send_back(job, if is_undo { Errand::Resolve } else { Errand::Redo });
+                let errand = if job.purpose.is_ready_made() { Errand::Resolve } else { Errand::Redo };
+                return self.send_back(job, errand);
             }
         }
         if !conflicts.is_empty() {

@@ -12,6 +12,7 @@ mod caption;
 mod gate;
 mod line;
 mod plan;
+mod push;
 mod record;
 mod schedule;
 mod ship;
@@ -206,7 +207,9 @@ impl Decision<'_> {
             || !job.product.files.is_empty() && matches!(job.purpose, Purpose::Change | Purpose::Plan);
         let kept = has_work.then(|| phrase!("job-kept", name = id.git_ref()));
         let (ended, next) = match stage {
-            Stage::Rejected if has_work => (phrase!("job-rejected", id = id), phrase!("job-follow", id = id)),
+            Stage::Rejected if has_work || job.is_push() => {
+                (phrase!("job-rejected", id = id), phrase!("job-follow", id = id))
+            }
             Stage::Rejected => (phrase!("job-rejected", id = id), phrase!("job-appeal", id = id)),
             Stage::Cancelled => (phrase!("job-cancelled", id = id), phrase!("job-retry", id = id)),
             _ => (phrase!("job-failed", id = id), phrase!("job-why-or-retry", id = id)),

@@ -25,6 +25,15 @@ pub enum Purpose {
     Undo(JobId),
     /// A branch that git alone could not merge into the room's.
     Intake(Commit),
+    /// Its author's own commits, up to this one.
+    Push(Commit),
+}
+
+impl Purpose {
+    /// Whether the job begins with its change, rather than having an agent make one.
+    pub(super) fn is_ready_made(&self) -> bool {
+        matches!(self, Self::Undo(_) | Self::Intake(_) | Self::Push(_))
+    }
 }
 
 /// Why a job's agent is called.

@@ -49,6 +49,14 @@ impl Room {
             && !(job.course.errand == Errand::Resolve && self.jobs().any(is_in_the_way))
     }
 
+    fn may_start(&self, job: &Job) -> bool {
+        self.is_ready(job) && (job.course.holds_locks || self.may_lock(job, &job.course.locks))
+    }
+
+    fn next_push(&self) -> Option<&Job> {
+        self.jobs().find(|job| job.is_as_pushed() && self.may_start(job))
+    }
+
     /// Work that is nearly done goes first. Then members take turns: the one with the fewest agents at work, or
     /// else the one who was given an agent longest ago.
     fn next_job(&self) -> Option<&Job> {
@@ -60,9 +68,7 @@ impl Room {
         if working.clone().count() >= self.settings.build.parallel.get().into() {
             return None;
         }
-        let ready = self.jobs().filter(|job| {
-            self.is_ready(job) && (job.course.holds_locks || self.may_lock(job, &job.course.locks))
-        });
+        let ready = self.jobs().filter(|job| self.may_start(job) && !job.is_as_pushed());
         ready.min_by_key(|job| {
             let busy = working.clone().filter(|other| other.author == job.author).count();
             (job.course.errand == Errand::Build, busy, self.state.jobs.served.get(&job.author), job.id)
@@ -79,6 +85,10 @@ impl Decision<'_> {
         }
         self.notice_lost_turns();
         self.advance_plans();
+        while let Some(mut job) = self.room.next_push().cloned() {
+            job.course.holds_locks = true;
+            self.join_line(job);
+        }
         self.advance_line();
         for job in self.select_jobs(|job| job.stage == Stage::Asleep && job.course.wake <= Some(self.now)) {
             self.move_to(job, Stage::Queued);

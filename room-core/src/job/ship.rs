@@ -32,7 +32,8 @@ fn line(commit: &Logged) -> String {
 
 /// People's own commits that would reach the remote for the first time.
 pub fn unpushed(shipment: &Shipment) -> impl Iterator<Item = &Logged> {
-    shipment.commits.iter().filter(|commit| !commit.is_pushed && trailer(commit, JOB_TRAILER).is_none())
+    let is_landing = |commit: &Logged| commit.is_rooms && trailer(commit, JOB_TRAILER).is_some();
+    shipment.commits.iter().filter(move |commit| !commit.is_pushed && !is_landing(commit))
 }
 
 /// Its title and body. They are made from the commits alone, so they hold nothing that git does not.

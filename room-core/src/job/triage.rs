@@ -70,6 +70,10 @@ impl Decision<'_> {
         }
         let has_agent = self.room.settings.story_agent().is_some();
         let known = job.ties.feature.or(if has_agent { sure } else { likely });
+        if job.is_push() {
+            self.accept_push(job, prompt, known);
+            return Ok(());
+        }
         if has_agent && !job.course.is_unsorted && (known.is_none() || may_be_a_question(prompt)) {
             self.move_to(job, Stage::Triage);
             return Ok(());
@@ -90,7 +94,7 @@ impl Decision<'_> {
         let lines = lines.collect::<Vec<_>>().join(", ");
         let suggestion = (!lines.is_empty()).then(|| phrase!("job-suggestion", lines = lines));
         let advice = [
-            survey.has_uncommitted.then(|| phrase!("job-uncommitted")),
+            (survey.has_uncommitted && !job.is_push()).then(|| phrase!("job-uncommitted")),
             build.check.is_none().then(|| phrase!("job-no-check").and(suggestion)),
         ];
         if advice.iter().any(Option::is_some) {

@@ -1,12 +1,14 @@
 //! The git repository that jobs work on.
 
 use std::fmt;
+use std::fs::File;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
+use crate::api::Branch;
 use crate::job::JobId;
 
 /// Any number of these calls may run at once, and any future may be dropped. None changes the host's working
@@ -53,6 +55,18 @@ pub trait Repository: Send + Sync {
 
     /// Moves the room's branch from `from` to `to`. `None` if someone else has moved it. Safe to repeat.
     async fn advance(&self, from: &Commit, to: &Commit) -> Result<Option<HostTree>, Fault>;
+
+    /// The last commit that two have in common.
+    async fn fork_point(&self, one: &Commit, other: &Commit) -> Result<Option<Commit>, Fault>;
+
+    /// The room's branch, for a clone that says it `has` these commits.
+    async fn offer(&self, has: &[Commit]) -> Result<Branch, Fault>;
+
+    /// A git pack of what that clone lacks of `tip`. It fails for a commit that is not on the room's branch.
+    async fn pack(&self, tip: &Commit, has: &[Commit]) -> Result<File, Fault>;
+
+    /// Takes the commits up to `head` from a pack that nobody vouches for. If it fails, the repository has none of it.
+    async fn receive(&self, head: &Commit, pack: File) -> Result<Received, Fault>;
 
     /// Fetches, and says what shipping would send.
     async fn shipment(&self) -> Result<Shipment, Fault>;
@@ -135,8 +149,10 @@ pub struct Synced {
 pub struct MergeRequest {
     pub onto: Commit,
     pub change: Change,
-    /// A second parent, when another branch is taken in.
+    /// A second parent, when another branch or a push is taken in.
     pub parent: Option<Commit>,
+    /// Whether what `parent` holds is the host's to answer for, and so is no hazard.
+    pub trusts_parent: bool,
     pub message: String,
     /// A person's name in the room. `None` is the host's own git identity.
     pub author: Option<String>,
@@ -156,6 +172,16 @@ pub struct Merged {
     /// What must not land, a sentence each: added conflict markers, a `.room-conflict` file, a copied secret,
     /// a nested repository, a file past the size limit.
     pub hazards: Vec<String>,
+}
+
+/// A person's own commits.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Received {
+    /// From where they leave the room's branch, to the last of them.
+    pub change: Change,
+    pub files: Vec<FileChange>,
+    /// Oldest first, without those of merges.
+    pub messages: Vec<String>,
 }
 
 /// Whose work a checkout holds, and the commit that it is measured against.
@@ -219,6 +245,8 @@ pub struct Logged {
     pub message: String,
     /// Whether any branch of the remote has it.
     pub is_pushed: bool,
+    /// Whether the room is its committer. A message alone proves nothing: anyone can write one.
+    pub is_rooms: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

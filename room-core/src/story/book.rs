@@ -111,7 +111,9 @@ impl Story {
                 self.entries.retain(|entry| entry.job != *undone);
                 self.undone.insert(*undone, job.id);
             }
-            (Purpose::Change | Purpose::Plan, Some(title)) if job.product.change.is_some() => {
+            (Purpose::Change | Purpose::Plan | Purpose::Push(_), Some(title))
+                if job.product.change.is_some() =>
+            {
                 let feature = job.ties.feature;
                 if self.changes(feature).count() >= CHANGES_KEPT {
                     self.entries.extract_if(.., |entry| entry.feature == feature).next();

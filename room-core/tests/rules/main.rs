@@ -15,6 +15,7 @@ mod live_settings;
 mod outbox;
 mod phone;
 mod prompts;
+mod pushes;
 mod ranker;
 mod search;
 mod secrets;

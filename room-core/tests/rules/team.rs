@@ -5,10 +5,10 @@ use std::ops::{Deref, DerefMut};
 
 use room_core::budget::Usage;
 use room_core::job::{Activity, Done, Duty, Job, JobId, Stage, Step, Work};
-use room_core::port::{Change, Checked, Commit, FileChange, HostTree, Merged, Survey};
+use room_core::port::{Change, Checked, Commit, FileChange, HostTree, Merged, Received, Survey};
 use room_core::story::FeatureId;
 use room_core::turn::{Answer, Turn};
-use room_core::{Command, Fact, Seq};
+use room_core::{Command, Event, Fact, Refusal, Seq};
 
 use crate::world::World;
 
@@ -114,6 +114,13 @@ impl Team {
             paths.iter().map(|path| FileChange { path: path.to_string(), added: 10, removed: 0 }).collect();
         self.files.insert(name.clone(), files.clone());
         Work { change: Change { base: commit(self.tip()), work: commit(&name) }, files, is_inherited: false }
+    }
+
+    /// A person's own commit, made on the present tip. It does no step.
+    pub fn push(&mut self, author: &str, id: u32, paths: &[&str]) -> Result<Vec<Event>, Refusal> {
+        let Work { change, files, .. } = self.work(id, paths);
+        let received = Received { change, files, messages: vec![format!("Commit {id}\n\nIts body.")] };
+        self.decide(Command::Push { by: author.parse().unwrap(), received })
     }
 
     /// Ends the job's turn with a change to these files, and does no step.

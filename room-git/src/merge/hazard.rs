@@ -84,7 +84,6 @@ pub async fn find(host: &Host, onto: &Commit, merged: &Commit, deltas: &[Delta])
 }
 
 fn by_name(host: &Host, path: &str, entry: &Entry) -> Option<String> {
-    let data = host.inside(&host.options.data);
     if path.ends_with(NOTE) {
         Some(format!("`{path}` is left from a conflict. Resolve the conflict and delete this file."))
     } else if let Some(file) = path.strip_suffix(TOO_LARGE) {
@@ -109,9 +108,7 @@ fn by_name(host: &Host, path: &str, entry: &Entry) -> Option<String> {
         Some(format!(
             "`{path}` is a nested repository, which a job cannot add or change. Leave it as it was."
         ))
-    } else if data
-        .is_some_and(|data| format!("{path}/").to_lowercase().starts_with(&format!("{data}/").to_lowercase()))
-    {
+    } else if host.is_in_data(path) {
         Some(format!("`{path}` is in the room's data folder. Put it somewhere else."))
     } else {
         None

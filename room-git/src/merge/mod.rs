@@ -75,7 +75,7 @@ pub async fn merge(pool: &Arc<Pool>, request: &MergeRequest) -> Result<Merged> {
         tokio::try_join!(host.commit(&tree, &parents, author, &request.message), host.deltas(&landing))?;
     deltas.retain(|delta| !is_story(&delta.path));
     let files = change::files(&deltas);
-    if let Some(parent) = parent {
+    if let Some(parent) = parent.filter(|_| request.trusts_parent) {
         // What people have committed themselves is theirs to answer for.
         let theirs = host.entries(&["-r", &parent.0]).await?;
         deltas.retain(|delta| theirs.get(&delta.path) != delta.new.as_ref());

@@ -112,7 +112,8 @@ async fn commits_on_the_base_are_taken_in_or_handed_on() {
     assert_eq!(rig.merge(&change).await.conflicts, ["a"]);
 
     let resolved = rig.change("echo both > a").await;
-    let merge = MergeRequest { parent: Some(change.work), ..request(&stuck.tip, &resolved) };
+    let merge =
+        MergeRequest { parent: Some(change.work), trusts_parent: true, ..request(&stuck.tip, &resolved) };
     rig.git.advance(&stuck.tip, &rig.git.merge(&merge).await.unwrap().commit).await.unwrap().unwrap();
     assert_eq!(rig.git.sync().await.unwrap().conflicting, None);
 }

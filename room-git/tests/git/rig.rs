@@ -29,6 +29,7 @@ pub fn request(onto: &Commit, change: &Change) -> MergeRequest {
         onto: onto.clone(),
         change: change.clone(),
         parent: None,
+        trusts_parent: false,
         message: "Change it".into(),
         author: Some("Ana".into()),
         story: None,

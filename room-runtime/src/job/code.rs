@@ -185,8 +185,10 @@ impl Work<'_> {
             (own, _) => own,
         };
         let Some(change) = change else { return Ok(None) };
+        let (change, onto) = (self.hub.measured(job, change, tip).await?, tip.clone());
         let (story, message) = (self.hub.story_at(tip).await?, format!("The work of job {} so far", job.id));
-        let request = MergeRequest { onto: tip.clone(), change, parent: None, message, author: None, story };
+        let request =
+            MergeRequest { onto, change, parent: None, trusts_parent: false, message, author: None, story };
         repository.merge(&request).await.map(Some)
     }
 

@@ -2,13 +2,14 @@
 
 mod code;
 mod consult;
+mod exchange;
 mod step;
 mod view;
 
 use room_core::Command;
 use room_core::access::Audiences;
-use room_core::job::Job;
-use room_core::port::{Commit, Fault, Query, Repository, StoreError, Synced};
+use room_core::job::{Job, Purpose};
+use room_core::port::{Change, Commit, Fault, Query, Repository, StoreError, Synced};
 use room_core::story::{self, FeatureId};
 use room_core::{Event, Seq};
 
@@ -45,6 +46,15 @@ impl Hub {
 
     async fn tip(&self, mailbox: &Mailbox) -> Result<Commit, Fault> {
         Ok(self.sync(mailbox).await?.tip)
+    }
+
+    /// Pushed commits are measured from where they leave `onto`, which may have taken the first of them since.
+    async fn measured(&self, job: &Job, change: Change, onto: &Commit) -> Result<Change, Fault> {
+        if job.purpose != Purpose::Push(change.work.clone()) {
+            return Ok(change);
+        }
+        let base = self.repository()?.fork_point(onto, &change.work).await?;
+        Ok(Change { base: base.unwrap_or(change.base), work: change.work })
     }
 
     async fn readme(&self, at: &Commit) -> Result<String, Fault> {

@@ -77,6 +77,7 @@ fn prepare(hub: &Arc<Hub>) {
 async fn merge(hub: &Hub, job: &Job, onto: Commit) -> Result<Done, Fault> {
     let repository = hub.repository()?;
     let change = job.product.change.clone().ok_or_else(|| Fault("It has no work to merge.".into()))?;
+    let change = hub.measured(job, change, &onto).await?;
     let (message, story, has_locks) = hub.read(|room| {
         (room.commit_message(job), room.story_file(job), !room.settings().build.lock.is_empty())
     });
@@ -84,7 +85,11 @@ async fn merge(hub: &Hub, job: &Job, onto: Commit) -> Result<Done, Fault> {
     let moved = if has_locks { repository.files(&since).await? } else { Vec::new() };
     let request = MergeRequest {
         story: story_path(hub, &onto, &change.work).await?.map(|path| (path, story)),
-        parent: if let Purpose::Intake(commit) = &job.purpose { Some(commit.clone()) } else { None },
+        parent: match &job.purpose {
+            Purpose::Intake(commit) | Purpose::Push(commit) => Some(commit.clone()),
+            _ => None,
+        },
+        trusts_parent: matches!(job.purpose, Purpose::Intake(_)),
         author: Some(&job.author).filter(|it| **it != ParticipantId::owner()).map(ToString::to_string),
         onto: onto.clone(),
         change,

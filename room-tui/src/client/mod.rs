@@ -2,6 +2,7 @@
 
 mod address;
 mod feed;
+mod git;
 mod routes;
 mod trust;
 
@@ -22,6 +23,7 @@ use tokio_tungstenite::tungstenite::protocol::Role;
 
 pub use address::Address;
 pub use feed::{Feed, Heard};
+pub use git::Download;
 pub use routes::Stretch;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(4);

@@ -105,8 +105,9 @@ pub fn actions(job: &Job, site: Site) -> Markup {
     let command = |name: &str, label: Markup| {
         html! { button.outlined type="button" data-send={ "/" (name) " " (id) } { (label) } }
     };
-    let may_undo =
-        job.commit.is_some() && job.undone_by.is_none() && matches!(kind, JobKind::Change | JobKind::Plan);
+    let may_undo = job.commit.is_some()
+        && job.undone_by.is_none()
+        && matches!(kind, JobKind::Change | JobKind::Plan | JobKind::Push);
     html! {
         .deeds id={ "job-" (id) "-actions" } data-part {
             @if site != (Site::Page { may_direct: false }) {
