@@ -214,9 +214,9 @@ impl Incoming<'_> {
         Ok(())
     }
 
-    /// Copies what the commits need, and nothing else that the pack may hold.
+    /// Copies what the commits need, and nothing else that the pack may hold. It keeps their deltas, and seeks no more.
     async fn admit(&self) -> Result<()> {
-        let copy = self.git(&["pack-objects", "--quiet", "--revs", "--no-sparse", "--delta-base-offset"]);
+        let copy = self.git(&["pack-objects", "--quiet", "--revs", "--no-sparse", "--window=0"]);
         copy.args([self.host.objects[0].join("pack/pack")]).input(self.range()).done().await?;
         self.host.set_ref(&format!("{PUSHED}/{}", self.head), Some(self.head)).await?;
         for landed in self.host.refs(&["--merged", &self.tip.0, PUSHED]).await?.keys() {

@@ -12,6 +12,7 @@ use super::Local;
 use crate::Result;
 use crate::branch::FAST_FORWARD;
 use crate::exchange::{is_id, present, range};
+use crate::run::Run;
 
 /// Stands where a remote's name would.
 const REMOTE: &str = "room-host";
@@ -181,8 +182,12 @@ impl Local {
                 branch.name
             )));
         }
+        // Comparing large files with each other takes long, and seldom saves anything.
+        let pack = Run::new("git pack-objects", self.program.clone())
+            .args(["-c", "core.bigFileThreshold=4m"])
+            .here();
         let pack =
-            self.git(&["pack-objects", "--quiet", "--revs", "--no-use-bitmap-index", "--delta-base-offset"]);
+            pack.args(["pack-objects", "--quiet", "--revs", "--no-use-bitmap-index", "--delta-base-offset"]);
         let pack = pack.args(["--stdout"]).input(range(head, std::slice::from_ref(&branch.tip)));
         pack.into_file(self.scratch_file().await?, MAX_PUSH_BYTES).await?.ok_or_else(|| {
             Fault(format!(
