@@ -1,6 +1,7 @@
 //! What clients send and receive, as JSON.
 
 mod desk;
+mod entry;
 mod event;
 mod flow;
 mod git;
@@ -16,6 +17,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 pub use desk::{Approval, Approvals, Customer, Decision, Forgotten, Inbox, Records, Ticket, Waiting};
+pub use entry::{KnockState, NewEntry, NewKnock, Nonce, Recognition, Recognized, Return, check_words};
 pub use event::{ApprovalState, CONFIRMATION_LABEL, DeliveryState, Event, Kind, TurnState};
 pub use flow::{Flow, Step, StepKind};
 pub use git::{Branch, Held, MAX_HELD, MAX_PULL_BYTES, MAX_PUSH_BYTES, Pushed};
@@ -184,6 +186,15 @@ pub struct Token {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Link {
     pub url: String,
+}
+
+/// One link at two addresses: using either spends it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct SignInLink {
+    /// For any device that can reach the room.
+    pub url: String,
+    /// For a browser on the room's machine, where it raises no warning about a certificate.
+    pub local: String,
 }
 
 /// The body of every answer that is not 2xx.

@@ -23,6 +23,15 @@ impl Address {
         self.url.origin().ascii_serialization()
     }
 
+    /// The same room, by another way. A pin still holds.
+    pub(crate) fn reached_at(&self, other: &Self) -> Self {
+        let mut url = other.url.clone();
+        if self.pin.is_some() {
+            let _ = url.set_scheme("https");
+        }
+        Self { url, pin: self.pin.clone() }
+    }
+
     /// What a connection to it proves, and an impostor cannot share with the room.
     pub(crate) fn identity(&self) -> String {
         self.pin.clone().unwrap_or_else(|| self.origin())
