@@ -67,7 +67,7 @@ impl Invite {
             })?;
         } else {
             let invited = client.invite(&self.terms.into()).await?;
-            let code = if self.qr { super::qr(&invited.url)? } else { String::new() };
+            let code = if self.qr { super::qr_lines(&invited.url) } else { String::new() };
             output.line(&invited, code + &directions(&invited))?;
         }
         Ok(())

@@ -218,8 +218,7 @@ async fn open(qr: bool, telegram: bool, person: Option<ParticipantId>, output: O
     };
     let mut text = harmless(&url);
     if qr {
-        let code = room_tui::qr(&url).unwrap_or_default();
-        text = code.lines().map(|line| format!("\x1b[30;107m{line}\x1b[0m\n")).chain([text]).collect();
+        text.insert_str(0, &qr_lines(&url));
         if url.starts_with("http://") {
             eprintln!(
                 "This room listens on this machine only. For a phone, start it with `--listen 0.0.0.0`."
@@ -232,6 +231,10 @@ async fn open(qr: bool, telegram: bool, person: Option<ParticipantId>, output: O
         eprintln!("That is for other devices. On this machine, open {} instead.", harmless(&local));
     }
     Ok(())
+}
+
+fn qr_lines(url: &str) -> String {
+    room_tui::qr(url).unwrap_or_default().lines().map(|line| format!("\x1b[30;107m{line}\x1b[0m\n")).collect()
 }
 
 fn is_styled() -> bool {
@@ -260,8 +263,4 @@ impl Output {
         let mut stdout = io::stdout();
         stdout.write_all(if self.json { b"" } else { text.as_bytes() }).and_then(|()| stdout.flush())
     }
-}
-
-fn qr(_: &str) -> Result<String> {
-    Ok(String::new())
 }
