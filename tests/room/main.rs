@@ -22,6 +22,7 @@ mod shop;
 mod story;
 mod team;
 mod telegram;
+mod terminal;
 mod tmux;
 mod topics;
 mod turns;

@@ -45,6 +45,15 @@ impl Terminal {
         self.ask(&["send-keys", key]);
     }
 
+    /// For a key that counts only once its card has stood for a moment.
+    pub async fn press_until(&self, key: &str, text: &str) {
+        let is_shown = || self.screen().contains(text);
+        wait_until(text, || {
+            is_shown().then_some(()).or_else(|| Some(self.press(key)).filter(|()| is_shown()))
+        })
+        .await;
+    }
+
     /// Types a line, and Enter.
     pub fn enter(&self, text: &str) {
         self.ask(&["send-keys", "-l", "--", text]);
