@@ -127,12 +127,15 @@ pub fn events() -> mpsc::Receiver<Event> {
 /// Ends when the terminal closes, also if no signal says so.
 pub async fn closed() {
     #[cfg(unix)]
-    if let Ok(input) = tokio::io::unix::AsyncFd::with_interest(io::stdin(), tokio::io::Interest::READABLE) {
-        while let Ok(mut guard) = input.readable().await {
-            if guard.ready().is_read_closed() {
+    if let Ok(input) = std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned()
+        // It is only watched, and never read as a pipe.
+        && let Ok(input) = tokio::net::unix::pipe::Receiver::from_owned_fd_unchecked(input)
+    {
+        while let Ok(ready) = input.ready(tokio::io::Interest::READABLE).await {
+            if ready.is_read_closed() {
                 return;
             }
-            guard.clear_ready();
+            let _ = input.try_io(|| Err::<(), _>(io::ErrorKind::WouldBlock.into()));
         }
     }
     std::future::pending().await

@@ -115,7 +115,7 @@ impl App {
             let place = Rect { width: rest.width.min(label.width() as u16), ..rest };
             label.render(place, buffer);
             if tab == self.views.tab {
-                widget::highlight(place, buffer);
+                buffer.set_style(place, theme::SELECTED);
             }
             state.spots.push((place, Goto::Tab(tab)));
             rest = Rect { x: place.right(), width: rest.width - place.width, ..rest };

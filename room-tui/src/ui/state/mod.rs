@@ -23,7 +23,7 @@ pub use activity::Activity;
 pub use conversations::Conversations;
 pub use outbox::{Outbox, Unsent};
 pub use queries::Queries;
-pub use turns::{Turn, Turns};
+pub use turns::Turns;
 
 use super::app::Setup;
 use super::memory::Change;
@@ -176,9 +176,14 @@ impl State {
         if self.lost.is_some() {
             return "·";
         }
-        let millis = self.now.as_millisecond();
-        self.wake_at(self.now + SignedDuration::from_millis(SPIN_MILLIS - millis.rem_euclid(SPIN_MILLIS)));
-        SPINNER[(millis / SPIN_MILLIS) as usize % SPINNER.len()]
+        self.tick();
+        SPINNER[(self.now.as_millisecond() / SPIN_MILLIS) as usize % SPINNER.len()]
+    }
+
+    /// Asks for a draw at the spinner's next frame.
+    pub fn tick(&mut self) {
+        let past = self.now.as_millisecond().rem_euclid(SPIN_MILLIS);
+        self.wake_at(self.now + SignedDuration::from_millis(SPIN_MILLIS - past));
     }
 
     pub fn say(&mut self, text: impl ToString) {

@@ -31,8 +31,8 @@ pub struct Unsent {
 
 impl Unsent {
     pub fn new(scope: Scope, parent: Option<Seq>, Draft { text, files }: Draft) -> Self {
-        let random = || getrandom::u64().expect("the system gives random numbers");
-        let (key, Scope { conversation, topic }) = (format!("{:016x}{:016x}", random(), random()), scope);
+        
+        let (key, Scope { conversation, topic }) = (crate::random::text(), scope);
         Self { key, conversation, topic, parent, text, files, is_typed: true }
     }
 

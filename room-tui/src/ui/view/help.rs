@@ -57,9 +57,14 @@ const COLUMN_WIDTH: u16 = 72;
 #[derive(Default)]
 pub struct Help(Pager);
 
+/// The widgets write "Ctrl+A", but a capital alone is one.
+fn spelled(key: &str) -> String {
+    if key.contains('G') { key.into() } else { key.to_lowercase() }
+}
+
 fn section((title, keys): (&str, Keys), width: u16) -> Lines {
     let does = |does| column(does, width.saturating_sub(KEY_WIDTH), Style::new());
-    let keys = keys.iter().map(|(key, it)| [column(key, KEY_WIDTH, theme::ACCENT), does(it)]);
+    let keys = keys.iter().map(|(key, it)| [column(spelled(key), KEY_WIDTH, theme::ACCENT), does(it)]);
     let blank = Line::from(span(" ".repeat(width.into()), Style::new()));
     [column(title, width, BOLD).into()].into_iter().chain(keys.map(Line::from_iter)).chain([blank]).collect()
 }

@@ -88,14 +88,8 @@ impl<K: Clone + PartialEq> List<K> {
             let place = inset(whole);
             text::fit(row(index, place.width), place.width).render(place, buffer);
             if index == self.index {
-                highlight(whole, buffer);
+                buffer.set_style(whole, theme::SELECTED);
             }
         }
     }
-}
-
-/// One even bar: colours that are reversed make a patchwork.
-pub fn highlight(row: Rect, buffer: &mut Buffer) {
-    let plain = ratatui::style::Style::new().fg(ratatui::style::Color::Reset).not_dim();
-    buffer.set_style(row, plain.patch(theme::SELECTED));
 }

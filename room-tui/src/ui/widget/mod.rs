@@ -12,7 +12,7 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Borders, Clear, Padding, Widget};
 
 pub use field::Field;
-pub use list::{List, highlight};
+pub use list::List;
 pub use pager::Pager;
 pub use steady::Steady;
 

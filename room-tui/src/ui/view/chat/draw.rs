@@ -64,7 +64,10 @@ impl Chat {
             sidebar::conversations(&id, left, buffer, state);
             sidebar::wide(widget::rule(Borders::LEFT, right, buffer), buffer, state);
         }
-        let placeholder = self.placeholder(state);
+        if self.composer.is_searching() {
+    state.tick();
+}
+let placeholder = self.placeholder(state);
         self.composer.draw(frame, widget::inset(composer), &placeholder, self.is_writing);
     }
 

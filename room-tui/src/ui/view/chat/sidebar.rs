@@ -43,7 +43,7 @@ pub fn conversations(open: &ConversationId, area: Rect, buffer: &mut Buffer, sta
     for (id, place) in shown.into_iter().zip(rows) {
         row(&id, place.width.saturating_sub(2), state).render(widget::inset(place), buffer);
         if id == *open {
-            widget::highlight(place, buffer);
+            buffer.set_style(place, theme::SELECTED);
         }
         state.spots.push((place, Goto::Chat(id.into(), None)));
     }
