@@ -40,7 +40,8 @@ impl Terminal {
         let command = pty_process::Command::new(env!("CARGO_BIN_EXE_room")).args(args).env_clear();
         let command = command.envs(&project.environment).current_dir(&project.folder).kill_on_drop(true);
         let child = command.spawn(other_end).expect("it starts");
-        Self { child, pty, screen: vt100::Parser::new(ROWS, COLUMNS, 0) }
+        let [rows, columns] = [ROWS, COLUMNS].map(|size| size.try_into().expect("it is not 0"));
+        Self { child, pty, screen: vt100::Parser::new(rows, columns, 0) }
     }
 
     async fn read(&mut self) {

@@ -46,7 +46,7 @@ impl Host {
         );
         let token = folder.token().context("The room's token is missing from `.room/`. Restart the room.")?;
         show(folder, Client::new(url, &token)?, self.terms, None).await?;
-        eprintln!("The room is still running. `room host` attaches to it again.");
+        part("The room is still running. `room host` attaches to it again.");
         Ok(())
     }
 
@@ -73,10 +73,14 @@ impl Host {
         let _ = stop.send(());
         served.await??;
         shown?;
-        // The terminal may be gone.
-        let _ = writeln!(io::stderr(), "The room has stopped. `room host` takes it up where it was.");
+        part("The room has stopped. `room host` takes it up where it was.");
         Ok(())
     }
+}
+
+/// The terminal may be gone by now.
+fn part(words: &str) {
+    let _ = writeln!(io::stderr(), "{words}");
 }
 
 /// In a repository, a room further up is another project's.

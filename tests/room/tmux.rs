@@ -47,11 +47,8 @@ impl Terminal {
 
     /// For a key that counts only once its card has stood for a moment.
     pub async fn press_until(&self, key: &str, text: &str) {
-        let is_shown = || self.screen().contains(text);
-        wait_until(text, || {
-            is_shown().then_some(()).or_else(|| Some(self.press(key)).filter(|()| is_shown()))
-        })
-        .await;
+        wait_until(text, || self.screen().contains(text).then_some(()).ok_or_else(|| self.press(key)).ok())
+            .await;
     }
 
     /// Types a line, and Enter.

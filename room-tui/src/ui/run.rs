@@ -45,6 +45,7 @@ pub async fn run(client: Client, options: Options) -> Result<(), Error> {
     let mut app = App::new(room, setup, Timestamp::now());
     let (scribe, mut complaints) = Scribe::new(memory);
     let (requests, actions) = (JoinSet::new(), JoinSet::new());
+    let mut stopped = std::pin::pin!(terminal::stopped()?);
     let mut world = World { client, feed, scribe, screen: Screen::new()?, requests, actions };
     let (mut events, mut closed) = (terminal::events(), std::pin::pin!(terminal::closed()));
     let (mut due, mut drawn) = (Some(Instant::now()), Instant::now());
@@ -63,6 +64,7 @@ pub async fn run(client: Client, options: Options) -> Result<(), Error> {
         let (input, is_urgent) = tokio::select! {
             biased;
             () = &mut closed => return Ok(()),
+            () = &mut stopped => return Ok(()),
             event = events.recv() => match event.map(input) {
                 Some(Some(input)) => (input, events.is_empty() || drawn.elapsed() > FRAME),
                 Some(None) => continue,

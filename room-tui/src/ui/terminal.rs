@@ -140,3 +140,19 @@ pub async fn closed() {
     }
     std::future::pending().await
 }
+
+/// Ends when the system asks this program to stop, which would otherwise leave the terminal taken. It listens from the
+/// call on.
+pub fn stopped() -> io::Result<impl Future<Output = ()>> {
+    #[cfg(unix)]
+    {
+        use tokio::signal::unix::{SignalKind, signal};
+        let kinds = [SignalKind::terminate(), SignalKind::interrupt(), SignalKind::hangup()];
+        let mut signals = kinds.into_iter().map(signal).collect::<io::Result<Vec<_>>>()?;
+        Ok(async move {
+            futures_util::future::select_all(signals.iter_mut().map(|it| Box::pin(it.recv()))).await;
+        })
+    }
+    #[cfg(not(unix))]
+    Ok(std::future::pending())
+}
