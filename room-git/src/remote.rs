@@ -79,21 +79,25 @@ impl Host {
     pub async fn shipment(&self) -> Result<Shipment> {
         self.remote_url().await?;
         let branch = self.branch().await?;
-        let list = self.git(&["rev-list", "--no-merges", "--reverse", "--topo-order", "--ignore-missing"]);
+        let list = self.git(&["rev-list", "--reverse", "--topo-order", "--ignore-missing"]);
         let list =
             list.args(["--no-commit-header", "--encoding=UTF-8", "--format=%H%x00%an%x00%B%x00%ce%x00"]);
-        let list = list.args([&*branch.tip.0, "--not", &self.remote_ref(&branch.base), SQUASHED, "--"]);
+        let range = [&*branch.tip.0, "--not", &self.remote_ref(&branch.base), SQUASHED, "--"];
+        // A merge off this line is someone's own, and may hold what no other commit does.
+        let seams = self.git(&["rev-list", "--merges", "--first-parent", "--ignore-missing"]).args(range);
         let remotes = format!("--remotes={}", self.options.remote);
         let unpushed = self.git(&["rev-list", &branch.tip.0, "--not", &remotes, "--"]);
-        let (list, unpushed) = tokio::try_join!(list.text(), unpushed.text())?;
+        let (list, seams, unpushed) =
+            tokio::try_join!(list.args(range).text(), seams.text(), unpushed.text())?;
         let fields: Vec<_> = list.split('\0').map(str::trim).collect();
-        let commits = fields.chunks_exact(4).map(|fields| Logged {
-            commit: Commit(fields[0].into()),
-            author: fields[1].into(),
-            message: fields[2].into(),
-            is_pushed: !unpushed.contains(fields[0]),
-            is_rooms: fields[3] == ROOM_EMAIL,
-        });
+        let commits =
+            fields.chunks_exact(4).filter(|fields| !seams.contains(fields[0])).map(|fields| Logged {
+                commit: Commit(fields[0].into()),
+                author: fields[1].into(),
+                message: fields[2].into(),
+                is_pushed: !unpushed.contains(fields[0]),
+                is_rooms: fields[3] == ROOM_EMAIL,
+            });
         Ok(Shipment { tip: branch.tip, commits: commits.collect() })
     }
 

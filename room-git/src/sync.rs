@@ -78,7 +78,7 @@ impl Host {
                 squashed,
             ));
         }
-        let base = match self.git(&["merge-base", &tip.0, &stand_in.0]).commit().await? {
+        let base = match self.fork_point(tip, &stand_in).await? {
             Some(base) => base,
             None => {
                 self.commit(&self.edit_tree(None, Entries::new()).await?, &[], Author::Snapshot, "Nothing")
@@ -86,6 +86,26 @@ impl Host {
             }
         };
         Ok(Taken::Conflicting(Change { base, work: commit.clone() }))
+    }
+
+    /// What two commits have both come from. After crossed merges that is several commits, and any one alone would
+    /// hide changes. So they are merged into one, conflicts and all, as git does itself.
+    pub async fn fork_point(&self, one: &Commit, other: &Commit) -> Result<Option<Commit>> {
+        let (one, other) = (self.resolve(one).await?, self.resolve(other).await?);
+        let bases = self.git(&["merge-base", "--all", &one.0, &other.0]).answer().await?.unwrap_or_default();
+        let mut bases = bases.lines().map(|id| Commit(id.into()));
+        let Some(mut joint) = bases.next() else { return Ok(None) };
+        for base in bases {
+            let merge =
+                self.git_at(&joint, &["merge-tree", "--write-tree", "--allow-unrelated-histories"]).await?;
+            let output = merge.args([&*joint.0, &base.0]).output().await?;
+            let listing = String::from_utf8_lossy(&output.stdout);
+            let (Some(0 | 1), Some(tree)) = (output.code, listing.lines().next()) else {
+                return Err(output.fault());
+            };
+            joint = self.commit(tree, &[&joint, &base], Author::Snapshot, "Merge bases").await?;
+        }
+        Ok(Some(joint))
     }
 
     /// The merged tree, unless there is a conflict.

@@ -18,16 +18,17 @@ use room_core::api::{
 use room_runtime::{Error, new_secret};
 use tokio::time::timeout;
 
-use crate::App;
 use crate::api::{Answer, Body, Named};
 use crate::error::Problem;
 use crate::guard::Visitor;
 use crate::tries::{Denial, Tries};
+use crate::{App, Site};
 
 const MAX_BODY_BYTES: usize = 8 * 1024;
-/// Each in a minute. The second keeps someone in between from knocking until the words happen to match.
+/// In a minute.
 const WRONG_CODES: usize = 10;
-const KNOCKS: usize = 30;
+/// In a minute, so that someone in between cannot knock until the words happen to match. Finding a room takes one too.
+const KNOCKS: usize = 60;
 /// Less than clients and tunnels wait for an answer.
 const WAIT: Duration = Duration::from_secs(20);
 
@@ -91,11 +92,7 @@ async fn enter(State(App { room, .. }): State<App>, body: Body) -> Answer<Token>
 
 async fn begin_knock(State(App { room, site, door, .. }): State<App>, body: Body) -> Answer<Nonce> {
     let knock: NewKnock = serde_json::from_slice(&body?)?;
-    if !site.is_known_as(&knock.identity) {
-        let problem = "The room does not go by that address or certificate, so a code cannot be checked there. \
-                       Use the address that `room invite` shows, or its link.";
-        return Err(Problem::new(StatusCode::FORBIDDEN, problem));
-    }
+    require_own(&site, &knock.identity)?;
     let is_open = || room.read(|room| room.check_code(&knock.code, Timestamp::now()).is_ok());
     match door.wrong_codes.check(Instant::now(), is_open) {
         Ok(()) => {}
@@ -136,6 +133,13 @@ async fn wait(State(App { room, .. }): State<App>, body: Body) -> Answer<KnockSt
 
 async fn recognize(State(App { room, site, .. }): State<App>, body: Body) -> Answer<Recognized> {
     let Return { identity, questions } = serde_json::from_slice(&body?)?;
-    let answer = || room.read(|room| room.recognize(&identity, &questions, Timestamp::now()));
-    Ok(Json(Recognized { answer: site.is_known_as(&identity).then(answer).flatten() }))
+    require_own(&site, &identity)?;
+    Ok(Json(Recognized { answer: room.read(|room| room.recognize(&identity, &questions, Timestamp::now())) }))
+}
+
+/// Otherwise someone in between could have the room vouch for them.
+fn require_own(site: &Site, identity: &str) -> Result<(), Problem> {
+    let problem = "The room does not go by that address or certificate. Use the address that `room invite` shows. Through \
+                   `ssh -L`, keep the room's port number.";
+    site.is_known_as(identity).then_some(()).ok_or_else(|| Problem::new(StatusCode::FORBIDDEN, problem))
 }

@@ -104,7 +104,10 @@ impl Site {
         let local = ["127.0.0.1", "localhost", "[::1]"];
         let local = local.map(|host| format!("http://{host}:{}", self.address.port()));
         let pin = self.certificate.iter().map(Certificate::pin);
-        pin.chain(self.public.iter().map(PublicUrl::to_string)).chain(local).any(|it| it == identity)
+        pin.chain(self.public.iter().map(PublicUrl::to_string))
+            .chain(local)
+            .chain([self.local_url()])
+            .any(|it| it == identity)
     }
 
     /// Signs in one browser as this seat's person, by either of its addresses.

@@ -12,7 +12,7 @@ use room_tui::{Client, harmless};
 use serde_json::json;
 
 use super::Output;
-use super::connect::connect;
+use super::connect::{connect_to_read, keep_to_room};
 
 /// A smaller transfer is over before its progress could be read.
 const WORTH_SHOWING: u64 = 8 << 20;
@@ -21,7 +21,7 @@ pub const UNRELATED: &str = "This repository shares no history with the room's. 
                              `room pull` in an empty folder to make one.";
 
 pub async fn run(output: Output) -> Result<ExitCode> {
-    let (client, here, environment) = (connect()?, env::current_dir()?, env::vars_os().collect());
+    let (client, here, environment) = (connect_to_read()?, env::current_dir()?, env::vars_os().collect());
     let local = Local::around(&here, &environment)?;
     let related = match &local {
         Some(local) => look(&client, local).await?,
@@ -40,6 +40,7 @@ pub async fn run(output: Output) -> Result<ExitCode> {
         ),
     };
     let bytes = fetch(&client, &local, &branch).await?;
+    keep_to_room()?;
     let pulled = local.catch_up(&branch).await?;
     let is_updated = matches!(pulled, Pulled::CheckedOut | Pulled::Moved { .. } | Pulled::Current { .. });
     let record = json!({ "branch": branch.name, "tip": branch.tip, "bytes": bytes, "updated": is_updated });

@@ -10,7 +10,8 @@ use room::core::approval::ApprovalKind;
 use room::web::{Certificate, Server};
 use room_tui::{Client, ClientError};
 use serde_json::{Value, json};
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::net::TcpListener;
 use tokio::process::{Child, Command};
 
 use crate::binary::Project;
@@ -95,7 +96,9 @@ async fn a_link_admits_at_once_and_its_holder_comes_back_as_themselves() {
     assert!(run(&host, &["invite", "--list"]).await.1.contains("let in ana-lima"));
     assert_eq!(run(&host, &["invite", "--revoke", "1"]).await.0, 0);
     assert!(run(&other, &["join", &invited.url, "--name", "eve"]).await.1.contains("revoked"));
-    assert_eq!(run(&ana, &["join", &invited.url]).await, welcome);
+    assert!(
+        run(&ana, &["join", &invited.url]).await.1.starts_with(&format!("{}You were in already", welcome.1))
+    );
     assert_eq!(run(&ana, &["join"]).await, welcome);
 
     // The room comes back at another address.
@@ -105,24 +108,56 @@ async fn a_link_admits_at_once_and_its_holder_comes_back_as_themselves() {
     assert_eq!(run(&ana, &["join", "--server", &address]).await, welcome);
     assert!(run(&other, &["join", "--server", &address]).await.1.contains("does not know you"));
 
-    // Her second machine.
+    // Her token is ended, and she comes back from another folder.
+    assert_eq!(run(&ana, &["open", "--for", "owner"]).await.0, 1);
+    run(&host, &["send", "/revoke ana-lima"]).await;
+    assert!(who(&ana).await.contains("does not know you"));
     let link: Value =
         serde_json::from_str(&run(&host, &["open", "--for", "ana-lima", "--json"]).await.1).unwrap();
-    assert_eq!(run(&other, &["join", link["url"].as_str().unwrap()]).await, welcome);
-    assert_eq!(run(&ana, &["open", "--for", "owner"]).await.0, 1);
+    assert_eq!(run(&below(&ana, "elsewhere"), &["join", link["url"].as_str().unwrap()]).await, welcome);
+    assert!(who(&ana).await.contains("`ana-lima` (member)"));
+}
+
+/// The same user in a new folder.
+fn below(project: &Project, name: &str) -> Project {
+    std::fs::create_dir(project.folder.join(name)).unwrap();
+    Project { folder: project.folder.join(name), environment: project.environment.clone() }
 }
 
 #[tokio::test]
-async fn what_is_meant_for_ones_own_room_does_not_go_to_one_that_was_joined() {
-    let (room, (me, home)) = (Inside::empty().await, project(""));
-    assert_eq!(run(&me, &["join", &invite(&room).await.url, "--name", "ana"]).await.0, 0);
-    let own = Project { folder: home.path().join("own"), environment: me.environment.clone() };
-    std::fs::create_dir(&own.folder).unwrap();
-    assert!(who(&own).await.contains("`ana`"));
+async fn commands_go_to_the_room_of_the_nearest_folder() {
+    let (room, (me, _home)) = (Inside::empty().await, project(""));
+    let (own, link) = (below(&me, "own"), invite(&room).await.url);
+    let shop = below(&own, "shop");
+    assert_eq!(run(&shop, &["join", &link, "--name", "ana"]).await.0, 0);
+    assert!(who(&own).await.contains("`ana`"), "the only room");
+    run(&own, &["init"]).await;
+    assert_eq!(run(&own, &["send", "private"]).await.0, 1);
     let running = own.serve().await;
-    assert!(who(&own).await.contains("`owner`"));
+    assert!(who(&own).await.contains("`owner`") && who(&shop).await.contains("`ana`"));
     drop(running);
     assert_eq!(run(&own, &["send", "private"]).await.0, 1);
+}
+
+#[tokio::test]
+async fn a_kept_token_does_not_go_to_whatever_has_the_rooms_port_now() {
+    let ((host, _folder), (ana, _home)) = (project(""), project(""));
+    let mut room = host.serve().await;
+    let link = room.client.invite(&NewInvitation::default()).await.unwrap().url;
+    assert_eq!(run(&ana, &["join", &link, "--name", "ana"]).await.0, 0);
+    room.child.kill().await.unwrap();
+
+    let squatter = TcpListener::bind(&room.client.address().origin()["http://".len()..]).await.unwrap();
+    let hear = async {
+        let (mut request, (mut socket, _)) = (vec![0; 4096], squatter.accept().await.unwrap());
+        assert_ne!(socket.read(&mut request).await.unwrap(), 0);
+        let answer = "HTTP/1.1 200 OK\r\ncontent-length: 14\r\n\r\n{\"answer\":\"a\"}";
+        socket.write_all(answer.as_bytes()).await.unwrap();
+        (String::from_utf8(request).unwrap(), socket)
+    };
+    let ((status, said), (request, _socket)) = tokio::join!(run(&ana, &["send", "hello"]), hear);
+    assert!(status == 1 && said.contains("does not know you"), "{said}");
+    assert!(request.starts_with("POST /api/v1/returns") && !request.contains("Bearer"), "{request}");
 }
 
 #[tokio::test]
@@ -142,7 +177,7 @@ async fn a_code_knocks_and_both_sides_see_the_same_words() {
     // They give up, and the host admits them later.
     drop(Knocker::start(join()).await);
     room.say(&format!("/approve {}", the_knock(&room).await.id)).await;
-    assert!(crate::cli::outcome(&mut join()).await.1.ends_with(" as bo (member).\n"));
+    assert!(run(&guest, &["join"]).await.1.ends_with(" as bo (member).\n"));
     assert!(who(&guest).await.contains("`bo`"));
 }
 

@@ -208,8 +208,33 @@ async fn shipping_shows_the_owner_pushed_commits_whatever_their_messages_claim()
     let remote = crew.repo.add_remote();
     let ana = Laptop::cloned(&crew, "ana").await;
     ana.commit("b.txt", "b\n", "Add b\n\nRoom-Job: 1");
+    let merge = ana.repo.git(&["commit-tree", "-p", "HEAD", "-p", "HEAD~1", "-m", "A merge", "HEAD^{tree}"]);
+    ana.repo.git(&["reset", "--hard", &merge]);
     ana.expect(&crew, &["push", "--wait"], 0, "landed").await;
     crew.say("owner", "/ship").await;
-    assert!(crew.until_heard("would also publish commits").await.contains("- Add b (ANA,"));
+    let shown = crew.until_heard("would also publish commits").await;
+    assert!(shown.contains("- Add b (ANA,") && shown.contains("- A merge (ANA,"), "{shown}");
     assert_eq!(crew.repo.git(&["ls-remote", remote.to_str().unwrap(), "room/main"]), "");
+}
+
+#[tokio::test]
+async fn a_push_after_crossed_merges_lands_whole() {
+    for drops in ["c.txt", "h.txt"] {
+        let crew = crew("").await;
+        let ana = Laptop::cloned(&crew, "ana").await;
+        let own = ana.commit("c.txt", "c\n", "Add c");
+        host_commits(&crew, "h.txt", "h\n");
+        ana.expect(&crew, &["push", "--wait"], 0, "landed").await;
+        ana.expect(&crew, &["pull"], 0, "further").await;
+        ana.repo.git(&["reset", "--hard", &own]);
+        ana.repo.git(&["merge", "--no-edit", &crew.repo.git(&["rev-parse", "main"])]);
+        ana.repo.git(&["rm", drops]);
+        ana.commit("d.txt", "d\n", "Drop one, add d");
+        ana.expect(&crew, &["push", "--wait"], 0, "landed").await;
+        let files = crew.repo.git(&["ls-tree", "--name-only", "room/main"]);
+        assert_eq!(
+            ["c.txt", "h.txt", "d.txt"].map(|it| files.contains(it)),
+            ["c.txt", "h.txt", "d.txt"].map(|it| it != drops)
+        );
+    }
 }

@@ -212,6 +212,9 @@ impl Decision<'_> {
         approval: &Approval,
         knock: &Knock,
     ) -> Result<Phrase, Refusal> {
+        if !self.room.state.invitations.open.contains_key(&knock.invitation) {
+            return Err(Refusal::Uninvited);
+        }
         if !self.room.is_unused(&knock.name) {
             return Err(phrase!("join-outdated", id = approval.proposal.id).into());
         }

@@ -234,7 +234,7 @@ pub enum Behind {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Shipment {
     pub tip: Commit,
-    /// What the tip has and the remote's base lacks, oldest first, without merges.
+    /// What the tip has and the remote's base lacks, oldest first, without the merges that brought work onto the branch.
     pub commits: Vec<Logged>,
 }
 

@@ -81,7 +81,9 @@ fn only_an_owner_invites_and_never_another_owner() {
     }
     world.say("/role ana owner");
     world.invite("ana", "CCCC", Some(Role::Approver), None).unwrap();
+    world.knock("CCCC", "bo", "t").unwrap();
     world.say("/role ana member");
+    assert_eq!(world.post("owner", "general", "/approve 1"), Err(Refusal::Uninvited));
     assert_eq!(world.enter("cccc", "ana-2"), Err(Refusal::Uninvited));
 }
 

@@ -62,9 +62,4 @@ impl Host {
             ))
         })
     }
-
-    pub async fn fork_point(&self, one: &Commit, other: &Commit) -> Result<Option<Commit>> {
-        let (one, other) = (self.resolve(one).await?, self.resolve(other).await?);
-        self.git(&["merge-base", &one.0, &other.0]).commit().await
-    }
 }

@@ -60,7 +60,7 @@ impl Host {
         let incoming = Incoming { host: self, objects: folder.path(), head, tip: self.branch().await?.tip };
 
         incoming.unpack(pack).await?;
-        let base = incoming.base().await?;
+        incoming.check_history().await?;
         incoming.check_commits().await?;
         let objects = incoming.new_objects().await?;
         incoming.check_paths().await?;
@@ -68,6 +68,7 @@ impl Host {
         let messages = incoming.messages().await?;
         incoming.admit().await?;
 
+        let base = self.fork_point(&incoming.tip, head).await?.ok_or_else(incomplete)?;
         let change = Change { base, work: head.clone() };
         Ok(Received { files: change::files(&self.deltas(&change).await?), change, messages })
     }
@@ -98,7 +99,7 @@ impl Incoming<'_> {
         }
     }
 
-    async fn base(&self) -> Result<Commit> {
+    async fn check_history(&self) -> Result<()> {
         let alone =
             self.host.git(&["cat-file", "-t", &self.head.0]).env("GIT_OBJECT_DIRECTORY", self.objects);
         let is_sent = alone.output().await?.stdout == b"commit\n";
@@ -107,7 +108,7 @@ impl Incoming<'_> {
             false => return Err(incomplete()),
         };
         match base {
-            Some(base) if base != *self.head => Ok(base),
+            Some(base) if base != *self.head => Ok(()),
             Some(_) => Err(Fault("The room's branch has these commits already, so there is nothing to push.".into())),
             None => Err(Fault(
                 "These commits share no history with the room's branch. Run `room pull`, and make them on top of it."

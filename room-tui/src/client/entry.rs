@@ -1,6 +1,5 @@
 //! What a client can do before it has a token.
 
-use reqwest::Method;
 use room_core::access::Digest;
 use room_core::api::{
     ApprovalState, KnockState, NewEntry, NewKnock, Nonce, Recognition, Recognized, Return, Token, check_words,
@@ -40,7 +39,7 @@ impl Client {
     }
 
     async fn greet(self) -> Result<Self, ClientError> {
-        self.send(self.http.get(format!("{}healthz", self.address.url))).await?;
+        self.exchange(self.http.get(format!("{}healthz", self.address.url))).await?;
         Ok(self)
     }
 
@@ -69,7 +68,11 @@ impl Client {
     }
 
     async fn ask<T: DeserializeOwned>(&self, route: &str, body: &impl Serialize) -> Result<T, ClientError> {
-        self.call(self.request(Method::POST, route).json(body)).await
+        self.exchange(self.http.post(self.url(route)).json(body))
+            .await?
+            .json()
+            .await
+            .map_err(|_| self.unreachable())
     }
 }
 

@@ -42,6 +42,8 @@ pub struct Client {
     http: reqwest::Client,
     address: Address,
     authorization: HeaderValue,
+    /// The token, if the room must show that it knows it before each use.
+    guarded: Option<Arc<str>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -62,6 +64,11 @@ pub enum ClientError {
          what follows its `#`, or ask the host for a new one."
     )]
     WrongCertificate(String),
+    #[error(
+        "The room at {0} does not know you: your access has ended, or it is another room. Ask the host for a link, and \
+         run `room join` with it."
+    )]
+    Unrecognized(String),
     #[error("The room's address must look like http://127.0.0.1:4600, or be one of its links.")]
     BadAddress,
     #[error("A room on another machine is reached by https:// only. Use the address in its invitation.")]
@@ -99,7 +106,7 @@ impl Client {
             .timeout(TIMEOUT)
             .build()
             .map_err(|_| ClientError::BadAddress)?;
-        Ok(Self { http, address, authorization: HeaderValue::from_static("") })
+        Ok(Self { http, address, authorization: HeaderValue::from_static(""), guarded: None })
     }
 
     pub(crate) fn with_token(self, token: &str) -> Result<Self, ClientError> {
@@ -107,6 +114,12 @@ impl Client {
             HeaderValue::try_from(format!("Bearer {}", token.trim())).map_err(|_| ClientError::BadToken)?;
         authorization.set_sensitive(true);
         Ok(Self { authorization, ..self })
+    }
+
+    /// For a token that is kept. Plain HTTP proves nothing, and any program may have the room's port by now.
+    pub(crate) fn wary(address: &Address, token: &str) -> Result<Self, ClientError> {
+        let guarded = (address.url.scheme() == "http").then(|| token.into());
+        Ok(Self { guarded, ..Self::new(&address.to_string(), token)? })
     }
 
     pub fn address(&self) -> &Address {
@@ -133,16 +146,28 @@ impl Client {
     }
 
     pub(crate) fn request(&self, method: Method, route: &str) -> RequestBuilder {
-        let url = format!("{}api/v1/{route}", self.address.url);
-        self.http.request(method, url).header(header::AUTHORIZATION, self.authorization.clone())
+        self.http.request(method, self.url(route)).header(header::AUTHORIZATION, self.authorization.clone())
+    }
+
+    fn url(&self, route: &str) -> String {
+        format!("{}api/v1/{route}", self.address.url)
     }
 
     pub(crate) async fn call<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T, ClientError> {
         self.send(request).await?.json().await.map_err(|_| self.unreachable())
     }
 
-    /// An answer that is not in the room's own form is a proxy's or a tunnel's, and says only that the room is away.
     async fn send(&self, request: RequestBuilder) -> Result<Response, ClientError> {
+        if let Some(token) = &self.guarded {
+            self.recognize(&[token])
+                .await?
+                .ok_or_else(|| ClientError::Unrecognized(self.address.origin()))?;
+        }
+        self.exchange(request).await
+    }
+
+    /// An answer that is not in the room's own form is a proxy's or a tunnel's, and says only that the room is away.
+    async fn exchange(&self, request: RequestBuilder) -> Result<Response, ClientError> {
         let answer = request.send().await.map_err(|error| match trust::is_distrust(&error) {
             true => ClientError::WrongCertificate(self.address.origin()),
             false => self.unreachable(),

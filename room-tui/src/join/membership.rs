@@ -21,7 +21,7 @@ pub struct Membership {
     pub(super) address: Address,
     pub(super) token: String,
     pub(super) name: Option<ParticipantId>,
-    /// Not while their knock is unanswered.
+    /// Not while their knock is unanswered, or once another has taken its place.
     pub(super) is_admitted: bool,
     /// Where `room join` was run.
     folders: Vec<PathBuf>,
@@ -49,24 +49,41 @@ impl Membership {
         all
     }
 
-    /// The room that was last joined from this folder or the nearest one above it, or else the only one.
-    pub fn around(folder: &Path) -> Option<Self> {
-        Self::joined_in(folder, Path::new(""))
-            .or_else(|| <[_; 1]>::try_from(Self::admitted()).ok().map(|[only]| only))
+    /// The room that was last joined from the nearest folder at or above this one, and that folder.
+    pub fn nearest(folder: &Path) -> Option<(Self, &Path)> {
+        let all = Self::admitted();
+        folder.ancestors().find_map(|path| Some((all.iter().find(|it| it.has(path))?.clone(), path)))
     }
 
-    /// The room that was last joined from this folder or the nearest one above it, up to `top`.
-    pub fn joined_in(folder: &Path, top: &Path) -> Option<Self> {
-        let (all, mut paths) = (Self::admitted(), folder.ancestors().filter(|path| path.starts_with(top)));
-        paths.find_map(|path| all.iter().find(|it| it.folders.iter().any(|it| it == path)).cloned())
+    /// The one room that this user has joined, unless there are more.
+    pub fn only() -> Option<Self> {
+        <[_; 1]>::try_from(Self::admitted()).ok().map(|[only]| only)
     }
 
     fn admitted() -> Vec<Self> {
         Self::all().into_iter().filter(|it| it.is_admitted).collect()
     }
 
+    pub(super) fn has(&self, folder: &Path) -> bool {
+        self.folders.iter().any(|it| it == folder)
+    }
+
     pub fn client(&self) -> Result<Client, ClientError> {
-        Client::new(&self.address.to_string(), &self.token)
+        Client::wary(&self.address, &self.token)
+    }
+
+    /// It takes the place of earlier ones of that name at that address. They are kept, in case it was another room's.
+    pub(super) fn admit(&mut self, name: ParticipantId) -> Result<(), Error> {
+        (self.name, self.is_admitted) = (Some(name), true);
+        for mut old in Self::admitted() {
+            if old.id != self.id && old.name == self.name && old.address.identity() == self.address.identity()
+            {
+                self.folders.append(&mut old.folders);
+                old.is_admitted = false;
+                old.write()?;
+            }
+        }
+        self.save()
     }
 
     /// Where the terminal UI keeps what it has read and has yet to send.
@@ -82,11 +99,16 @@ impl Membership {
             .map_err(|error| Error::Keeping(home, error))
     }
 
-    /// In a file that only this user can read.
-    pub(super) fn save(&mut self) -> Result<(), Error> {
+    /// From now on, commands in the working directory use it.
+    pub fn save(&mut self) -> Result<(), Error> {
         let here = env::current_dir().ok().filter(|it| it.to_str().is_some() && !self.folders.contains(it));
         self.folders.extend(here);
         self.used = Timestamp::now();
+        self.write()
+    }
+
+    /// To a file that only this user can read.
+    fn write(&self) -> Result<(), Error> {
         let (file, path) = (Self::prepare()?, self.path(EXTENSION)?);
         let write = || {
             serde_json::to_writer_pretty(&file, self)?;

@@ -9,17 +9,16 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use futures_util::future::join_all;
 use room_core::ParticipantId;
 use room_core::api::NewEntry;
 use room_core::approval::Verdict;
+use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep};
 
 pub use invite::DEFAULT_PORT;
 use invite::Invite;
 pub use membership::Membership;
 
-use crate::client::Knock;
 use crate::{Address, Client, ClientError, harmless, ui};
 
 /// How many of the last used tokens a room is asked about.
@@ -87,14 +86,21 @@ impl Join {
         let mut membership = self.admission().await?;
         let client = membership.client()?;
         let overview = client.overview().await?;
-        (membership.name, membership.is_admitted) = (Some(overview.you.clone()), true);
-        membership.save()?;
+        let (you, role) = (&overview.you, overview.role);
+        let note = (membership.is_admitted && self.invite.is_some()).then(|| {
+            format!("You were in already, so the invitation was not used. The owner gives another role with `/role {you} ROLE`.")
+        });
+        membership.admit(you.clone())?;
         if !has_terminal() {
-            println!("You are in {} as {} ({}).", harmless(&overview.name), overview.you, overview.role);
+            println!("You are in {} as {you} ({role}).", harmless(&overview.name));
+            note.inspect(|note| eprintln!("{note}"));
             return Ok(());
         }
-        Ok(ui::run(client, ui::Options { memory: Some(membership.memory()?), ..ui::Options::default() })
-            .await?)
+        let (notes, notices) = mpsc::unbounded_channel();
+        note.map(|note| notes.send(note));
+        let options =
+            ui::Options { memory: Some(membership.memory()?), notices: Some(notices), ..Default::default() };
+        Ok(ui::run(client, options).await?)
     }
 
     async fn admission(&self) -> Result<Membership, Error> {
@@ -113,9 +119,7 @@ impl Join {
 
     async fn admission_as(&self, name: &str) -> Result<Membership, Error> {
         let (address, entry) = match (&self.invite, &self.server) {
-            (None, None) => {
-                return env::current_dir().ok().and_then(|it| Membership::around(&it)).ok_or(Error::NoRoom);
-            }
+            (None, None) => return last_here().await.ok_or(Error::NoRoom),
             (None, Some(server)) => {
                 return self.returning(&Client::meet(server).await?).await?.ok_or(Error::Stranger);
             }
@@ -153,10 +157,14 @@ impl Join {
     }
 
     async fn knock(&self, code: &str, name: &str) -> Result<Membership, Error> {
-        let knock = self.find(code, name).await?;
-        if let Some(membership) = self.returning(&knock.client).await? {
+        let room = match &self.server {
+            Some(server) => Client::meet(server).await?,
+            None => nearby::room_with(code, name).await?,
+        };
+        if let Some(membership) = self.returning(&room).await? {
             return Ok(membership);
         }
+        let knock = room.begin_knock(code, name).await?;
         let mut membership = Membership::new(knock.client.address().clone(), knock.sound().await?, name);
         // The host may admit them after this program has ended.
         membership.save()?;
@@ -179,23 +187,17 @@ impl Join {
         membership.forget();
         Err(if verdict == Verdict::Rejected { Error::TurnedAway } else { Error::Unanswered })
     }
+}
 
-    /// The one room that takes the code.
-    async fn find(&self, code: &str, name: &str) -> Result<Knock, Error> {
-        let rooms = match &self.server {
-            Some(server) => vec![Client::meet(server).await?],
-            None => nearby::rooms().await.unwrap_or_default(),
-        };
-        let (mut knocks, mut refusal) = (Vec::new(), Error::NoneNearby);
-        for answer in join_all(rooms.into_iter().map(|room| room.begin_knock(code, name))).await {
-            match answer {
-                Ok(knock) => knocks.push(knock),
-                Err(error) => refusal = error.into(),
-            }
-        }
-        let knock = knocks.pop().ok_or(refusal)?;
-        if knocks.is_empty() { Ok(knock) } else { Err(Error::Ambiguous) }
+/// A knock from this folder may have been admitted since.
+async fn last_here() -> Option<Membership> {
+    let here = env::current_dir().ok()?;
+    if let Some(knocked) = Membership::all().into_iter().find(|it| it.has(&here)).filter(|it| !it.is_admitted)
+        && knocked.client().ok()?.overview().await.is_ok()
+    {
+        return Some(knocked);
     }
+    Membership::nearest(&here).map(|(membership, _)| membership).or_else(Membership::only)
 }
 
 /// `None` if there is nobody to ask, or they give none.

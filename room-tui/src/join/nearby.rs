@@ -8,6 +8,7 @@ use mdns_sd::{ServiceDaemon, ServiceEvent};
 use room_core::api::MDNS_SERVICE;
 use tokio::time::{Instant, timeout_at};
 
+use super::Error;
 use crate::{Address, Client};
 
 const LONGEST_SEARCH: Duration = Duration::from_secs(4);
@@ -15,8 +16,22 @@ const LONGEST_SEARCH: Duration = Duration::from_secs(4);
 const WAIT_FOR_OTHERS: Duration = Duration::from_millis(600);
 const MAX_ROOMS: usize = 30;
 
+/// The one that takes this code. Its host hears nothing of it yet.
+pub(super) async fn room_with(code: &str, name: &str) -> Result<Client, Error> {
+    let rooms = rooms().await.unwrap_or_default().into_iter();
+    let (mut willing, mut refusal) = (Vec::new(), Error::NoneNearby);
+    for answer in join_all(rooms.map(|room| room.begin_knock(code, name))).await {
+        match answer {
+            Ok(knock) => willing.push(knock.client),
+            Err(error) => refusal = error.into(),
+        }
+    }
+    let room = willing.pop().ok_or(refusal)?;
+    if willing.is_empty() { Ok(room) } else { Err(Error::Ambiguous) }
+}
+
 /// Anyone on the network can claim to be one.
-pub(super) async fn rooms() -> Result<Vec<Client>, mdns_sd::Error> {
+async fn rooms() -> Result<Vec<Client>, mdns_sd::Error> {
     let daemon = ServiceDaemon::new()?;
     let events = daemon.browse(MDNS_SERVICE)?;
     let (mut found, mut deadline) = (BTreeMap::new(), Instant::now() + LONGEST_SEARCH);
