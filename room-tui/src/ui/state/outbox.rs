@@ -31,7 +31,6 @@ pub struct Unsent {
 
 impl Unsent {
     pub fn new(scope: Scope, parent: Option<Seq>, Draft { text, files }: Draft) -> Self {
-        
         let (key, Scope { conversation, topic }) = (crate::random::text(), scope);
         Self { key, conversation, topic, parent, text, files, is_typed: true }
     }

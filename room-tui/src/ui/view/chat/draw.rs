@@ -65,9 +65,9 @@ impl Chat {
             sidebar::wide(widget::rule(Borders::LEFT, right, buffer), buffer, state);
         }
         if self.composer.is_searching() {
-    state.tick();
-}
-let placeholder = self.placeholder(state);
+            state.tick();
+        }
+        let placeholder = self.placeholder(state);
         self.composer.draw(frame, widget::inset(composer), &placeholder, self.is_writing);
     }
 

@@ -168,7 +168,8 @@ impl Scroll {
                 }
                 index => (index, 0),
             },
-            None => column.up(end, height),
+            None if column.timeline.is_live() => column.up(end, height),
+None => (0, 0),
         };
         let (rows, steps) = (std::mem::take(&mut self.rows), std::mem::take(&mut self.steps));
         top = if rows < 0 {
