@@ -15,7 +15,7 @@ pub mod ui;
 
 pub use attach::{FileError, read_file};
 pub use card::card;
-pub use client::{Address, Client, ClientError, Feed, Heard, Knock, Stretch};
+pub use client::{Address, Client, ClientError, Download, Feed, Heard, Knock, Stretch};
 pub use harmless::harmless;
 pub use job::{job_detail, job_table};
 pub use join::{DEFAULT_PORT, Error as JoinError, Join, Membership};

@@ -6,6 +6,7 @@ mod dashboard;
 mod door;
 mod error;
 mod files;
+mod git;
 mod guard;
 mod listener;
 mod network;

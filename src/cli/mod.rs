@@ -4,9 +4,13 @@ mod connect;
 mod desk;
 mod doctor;
 mod find;
+mod host;
 mod init;
 mod invite;
 mod jobs;
+mod prepare;
+mod pull;
+mod push;
 mod round;
 pub(crate) mod serve;
 mod survey;
@@ -26,6 +30,7 @@ use room_core::{ParticipantId, Role};
 use room_tui::harmless;
 use serde::Serialize;
 use tracing_subscriber::filter::LevelFilter;
+use tracing_subscriber::fmt::MakeWriter;
 
 use crate::demo;
 use connect::connect;
@@ -56,7 +61,12 @@ enum Command {
         /// Print a t.me link instead, which links your Telegram account
         #[arg(long)]
         telegram: bool,
+        /// Sign in this person rather than you, on a new machine of theirs
+        #[arg(long = "for", value_name = "NAME", conflicts_with = "telegram")]
+        person: Option<ParticipantId>,
     },
+    /// Run the room of this project for your network, invite others, and take part in this terminal
+    Host(host::Host),
     /// Join a room in this terminal, or go back to the one that you joined
     Join(room_tui::Join),
     /// Print a link and a code that let others join
@@ -80,6 +90,10 @@ enum Command {
     Build(jobs::Build),
     /// List all jobs, or show one with its files, log and diff
     Jobs { number: Option<u32> },
+    /// Bring the room's branch into this clone; in an empty folder, make the clone
+    Pull,
+    /// Send your commits through the room's merge queue, as a job
+    Push(push::Push),
     /// List what awaits approval
     Approvals,
     /// Approve a draft, a request or a job
@@ -133,9 +147,11 @@ pub fn room_web() -> ExitCode {
 }
 
 fn finish(command: Command, output: Output) -> ExitCode {
-    let level = if matches!(command, Command::Doctor(_)) { LevelFilter::INFO } else { LevelFilter::WARN };
-    let log = tracing_subscriber::fmt().with_max_level(level).with_writer(io::stderr);
-    log.with_target(false).with_ansi(false).init();
+    match command {
+        Command::Host(_) => {}
+        Command::Doctor(_) => log_to(io::stderr, LevelFilter::INFO),
+        _ => log_to(io::stderr, LevelFilter::WARN),
+    }
     let runtime = tokio::runtime::Runtime::new().map_err(Into::into);
     match runtime.and_then(|runtime| runtime.block_on(run(command, output))) {
         Ok(status) => status,
@@ -152,10 +168,20 @@ fn finish(command: Command, output: Output) -> ExitCode {
     }
 }
 
+fn log_to(writer: impl for<'a> MakeWriter<'a> + Send + Sync + 'static, level: LevelFilter) {
+    tracing_subscriber::fmt()
+        .with_max_level(level)
+        .with_writer(writer)
+        .with_target(false)
+        .with_ansi(false)
+        .init();
+}
+
 async fn run(command: Command, output: Output) -> Result<ExitCode> {
     match command {
         Command::Serve(serve) => serve.run(output.json).await?,
-        Command::Open { qr, telegram } => open(qr, telegram, output).await?,
+        Command::Open { qr, telegram, person } => open(qr, telegram, person, output).await?,
+        Command::Host(host) => host.run().await?,
         Command::Join(join) => join.run().await?,
         Command::Invite(invite) => invite.run(output).await?,
         Command::Init(init) => init.run(output).await?,
@@ -167,6 +193,8 @@ async fn run(command: Command, output: Output) -> Result<ExitCode> {
         Command::Build(build) => return build.run(output).await,
         Command::Jobs { number: None } => jobs::list(output).await?,
         Command::Jobs { number: Some(number) } => jobs::show(JobId(number), output).await?,
+        Command::Pull => return pull::run(output).await,
+        Command::Push(push) => return push.run(output).await,
         Command::Approvals => desk::approvals(output).await?,
         Command::Approve { number, text } => desk::decide(number, Verdict::Approved, text, output).await?,
         Command::Reject { number } => desk::decide(number, Verdict::Rejected, None, output).await?,
@@ -182,16 +210,15 @@ async fn run(command: Command, output: Output) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-async fn open(qr: bool, telegram: bool, output: Output) -> Result<()> {
+async fn open(qr: bool, telegram: bool, person: Option<ParticipantId>, output: Output) -> Result<()> {
     let client = connect()?;
     let (url, local) = match telegram {
         true => (client.telegram_link().await?, None),
-        false => client.link().await.map(|link| (link.url, Some(link.local)))?,
+        false => client.link_for(person.as_ref()).await.map(|link| (link.url, Some(link.local)))?,
     };
     let mut text = harmless(&url);
     if qr {
-        let code = room_tui::qr(&url).unwrap_or_default();
-        text = code.lines().map(|line| format!("\x1b[30;107m{line}\x1b[0m\n")).chain([text]).collect();
+        text.insert_str(0, &qr_lines(&url));
         if url.starts_with("http://") {
             eprintln!(
                 "This room listens on this machine only. For a phone, start it with `--listen 0.0.0.0`."
@@ -204,6 +231,10 @@ async fn open(qr: bool, telegram: bool, output: Output) -> Result<()> {
         eprintln!("That is for other devices. On this machine, open {} instead.", harmless(&local));
     }
     Ok(())
+}
+
+fn qr_lines(url: &str) -> String {
+    room_tui::qr(url).unwrap_or_default().lines().map(|line| format!("\x1b[30;107m{line}\x1b[0m\n")).collect()
 }
 
 fn is_styled() -> bool {
@@ -232,8 +263,4 @@ impl Output {
         let mut stdout = io::stdout();
         stdout.write_all(if self.json { b"" } else { text.as_bytes() }).and_then(|()| stdout.flush())
     }
-}
-
-fn qr(_: &str) -> Result<String> {
-    Ok(String::new())
 }

@@ -4,6 +4,7 @@ mod desk;
 mod entry;
 mod event;
 mod flow;
+mod git;
 mod invitation;
 mod job;
 mod people;
@@ -19,6 +20,7 @@ pub use desk::{Approval, Approvals, Customer, Decision, Forgotten, Inbox, Record
 pub use entry::{KnockState, NewEntry, NewKnock, Nonce, Recognition, Recognized, Return, check_words};
 pub use event::{ApprovalState, CONFIRMATION_LABEL, DeliveryState, Event, Kind, TurnState};
 pub use flow::{Flow, Step, StepKind};
+pub use git::{Branch, Held, MAX_HELD, MAX_PULL_BYTES, MAX_PUSH_BYTES, Pushed};
 pub use invitation::{Invitation, Invitations, Invited, MDNS_SERVICE, NewInvitation, Reach, pin_of};
 pub use job::{Job, JobDetail, JobKind, Jobs, Story};
 pub use people::{Doing, Person, Presence, Status};

@@ -18,7 +18,6 @@ const FIRST_RETRY: Duration = Duration::from_millis(100);
 const LAST_RETRY: Duration = Duration::from_secs(2);
 
 #[derive(Debug)]
-#[expect(clippy::large_enum_variant, reason = "nearly all are frames")]
 pub enum Heard {
     /// A socket is open. Replies under way come again, from their start.
     Connected,

@@ -3,6 +3,7 @@
 mod address;
 mod entry;
 mod feed;
+mod git;
 mod routes;
 mod trust;
 
@@ -25,6 +26,7 @@ pub use address::Address;
 pub(crate) use address::is_loopback;
 pub use entry::Knock;
 pub use feed::{Feed, Heard};
+pub use git::Download;
 pub use routes::Stretch;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(4);
