@@ -138,6 +138,7 @@ impl Composer {
         self.editor.is_empty() && self.attached.is_empty()
     }
 
+    #[cfg(test)]
     pub fn history(&self) -> &[String] {
         &self.history.entries
     }

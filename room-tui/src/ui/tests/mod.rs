@@ -11,6 +11,7 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
+use ratatui::buffer::{Buffer, Cell};
 use room_core::Role;
 use room_core::api::Frame;
 use serde::de::DeserializeOwned;
@@ -33,6 +34,8 @@ struct Rig {
     app: App,
     room: Played,
     terminal: Terminal<TestBackend>,
+    /// The backend's own keeps what a wide character has covered, unlike a terminal.
+    buffer: Buffer,
     now: Timestamp,
     /// As the file would be.
     memory: Memory,
@@ -66,6 +69,7 @@ impl Rig {
             app,
             room,
             terminal,
+            buffer: Buffer::default(),
             now,
             memory,
             asked: vec![],
@@ -87,7 +91,7 @@ impl Rig {
     fn take(&mut self, input: Input) -> &mut Self {
         self.app.take(input, self.now);
         for _ in 0..100 {
-            self.terminal.draw(|frame| self.app.draw(frame, self.now)).unwrap();
+            self.buffer = self.terminal.draw(|frame| self.app.draw(frame, self.now)).unwrap().buffer.clone();
             let asked = self.asked.len();
             for effect in self.app.take_effects() {
                 match effect {
@@ -156,7 +160,7 @@ impl Rig {
     /// Brings an approval, a while after the last list.
     fn propose(&mut self, approval: Value) -> &mut Self {
         self.wait(1000).wait(1000);
-let event = self.room.propose(approval);
+        let event = self.room.propose(approval);
         self.take(Input::Heard(Heard::Frame(Frame::Event(event))))
     }
 
@@ -169,8 +173,8 @@ let event = self.room.propose(approval);
     }
 
     fn rows(&self) -> Vec<String> {
-        let buffer = self.terminal.backend().buffer();
-        let row = |cells: &[ratatui::buffer::Cell]| {
+        let buffer = &self.buffer;
+        let row = |cells: &[Cell]| {
             let (mut row, mut next) = (String::new(), 0);
             while let Some(cell) = cells.get(next) {
                 row += cell.symbol();

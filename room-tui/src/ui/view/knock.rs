@@ -29,8 +29,8 @@ impl Knock {
         let Some(knock) = knocks.next() else { return self.hide() };
         let width = area.width.saturating_sub(2).min(72);
         // A line for each sentence, so that the check words stay together.
-let words = knock.text.replace(". ", ".  \n");
-let mut lines = text::markdown(&words, width.saturating_sub(4), &state.highlighter);
+        let words = knock.text.replace(". ", ".  \n");
+        let mut lines = text::markdown(&words, width.saturating_sub(4), &state.highlighter);
         let [admit, refuse] = if mode == Mode::Inviting { ["y", "n"] } else { ["ctrl+y", "ctrl+x"] };
         let keys = [(admit, " admit   "), (refuse, " turn away   "), ("esc", " later")];
         lines.extend([

@@ -40,14 +40,14 @@ fn listed(answer: &Option<Rc<Answer>>) -> &[Found] {
 }
 
 fn row(found: &Found, state: &State, width: u16) -> Line<'static> {
-    let place = state.conversations.label(found.event.conversation.as_deref().unwrap_or_default());
+    let place = found.event.conversation.as_ref().map(|id| state.conversations.label(id)).unwrap_or_default();
     let who = span(format!(" {} ", state.name(&source(&found.event))), BOLD);
     let mut row = Line::from_iter([column(place, (width / 7).min(20), theme::DIM), who]);
     // The first match has to show, however narrow the row.
     let before = usize::from(width / 5);
     row.extend(found.pieces().enumerate().map(|(place, (text, is_match))| {
         match text.char_indices().nth_back(before) {
-            Some((cut, _)) if place == 0 && !found.marks.is_empty() => {
+            Some((cut @ 2.., _)) if place == 0 && !found.marks.is_empty() => {
                 span(format!("…{}", &text[cut..]), Style::new())
             }
             _ => span(text, if is_match { theme::WARN.bold() } else { Style::new() }),

@@ -52,6 +52,7 @@ impl Highlighter {
     }
 
     /// One that highlights while it is asked, for snapshots.
+    #[cfg(test)]
     pub fn blocking() -> Self {
         Self { is_blocking: true, ..Self::default() }
     }

@@ -169,7 +169,7 @@ impl Scroll {
                 index => (index, 0),
             },
             None if column.timeline.is_live() => column.up(end, height),
-None => (0, 0),
+            None => (0, 0),
         };
         let (rows, steps) = (std::mem::take(&mut self.rows), std::mem::take(&mut self.steps));
         top = if rows < 0 {
