@@ -47,7 +47,6 @@ pub struct Setup {
 }
 
 #[derive(Debug)]
-#[expect(clippy::large_enum_variant, reason = "each is taken at once")]
 pub enum Input {
     Key(KeyEvent),
     Paste(String),

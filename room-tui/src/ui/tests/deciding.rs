@@ -98,3 +98,15 @@ fn the_bell_rings_once_for_what_needs_this_person() {
     );
     assert_eq!(decisions(rig.types("⎋3").wait(600).types("a").shows("is for someone else", 1)), []);
 }
+
+#[test]
+fn inviting_and_revoking_are_asked_about_first() {
+    let mut rig = Rig::new(Role::Owner);
+    assert!(rig.types("⎋8add a menu⎋x⎋").actions.is_empty());
+    rig.types("g\n").take(Input::Done(Action::Invite(Role::Guest), Ok(Some(invited("network")))));
+    rig.shows("room join KWRB", 1).types("x\n").take(Input::Done(Action::Revoke(1), Ok(None)));
+    assert!(matches!(
+        rig.shows("room join", 0).actions[..],
+        [Action::Invite(Role::Guest), Action::Revoke(1)]
+    ));
+}

@@ -72,6 +72,18 @@ fn lay_out(invited: &Invited, state: &State, area: Rect) -> Lines {
     lines
 }
 
+/// Asked first, since this screen may be the first one, where a host begins to type.
+fn inviting(role: Role) -> Goto {
+    Goto::Confirm(Confirm {
+        question: format!("Invite {role}s?"),
+        consequence: format!(
+            "Whoever has the new link can join with the role {role}, until it expires. Earlier invitations stay open."
+        ),
+        verb: "invite",
+        deed: Deed::Act(Action::Invite(role)),
+    })
+}
+
 impl View for Invite {
     fn draw(&mut self, frame: &mut Frame, mut area: Rect, state: &mut State) {
         let (answer, buffer) = (state.need(Query::Invitations), frame.buffer_mut());
@@ -125,9 +137,9 @@ impl View for Invite {
         match (key::letter(key), state.invited.as_ref().map(|it| it.url.clone()), self.list.selected()) {
             (Some('c'), Some(url), _) => state.copy(url),
             (Some('s'), Some(url), _) => state.go(Goto::Scan(url)),
-            (Some('m'), ..) => drop(state.act(Action::Invite(Role::Member))),
-            (Some('g'), ..) => drop(state.act(Action::Invite(Role::Guest))),
-            (Some('a'), ..) => drop(state.act(Action::Invite(Role::Approver))),
+            (Some('m'), ..) => state.go(inviting(Role::Member)),
+            (Some('g'), ..) => state.go(inviting(Role::Guest)),
+            (Some('a'), ..) => state.go(inviting(Role::Approver)),
             (Some('x'), _, Some(id)) => state.go(Goto::Confirm(Confirm {
                 question: "Revoke the selected invitation?".into(),
                 consequence: "Its code and its link stop working. Those who came in by it stay.".into(),
