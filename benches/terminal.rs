@@ -144,15 +144,19 @@ async fn measure(size: usize) -> Vec<(&'static str, String)> {
 
     let long = (0..).map(|number| message(number) + "\n\n").flat_map(|it| it.chars().collect::<Vec<_>>());
     let long: String = long.take(MAX_MESSAGE_BYTES * 9 / 10).chain("\n```\n\nThe end.".chars()).collect();
-    serving.client.post(&ConversationId::general(), &long.into()).await.expect("it is stored");
+    serving.client.post(&ConversationId::general(), &long.as_str().into()).await.expect("it is stored");
     terminal.until(|screen| screen.contains("The end.")).await;
     let beside_long = terminal.keys("x", KEYS).await;
+    let paging = terminal.keys(PAGE_UP, 3 * KEYS).await;
+    terminal.pty.write_all(format!("\x1b[200~{long} Pasted.\x1b[201~").as_bytes()).await.expect("it listens");
+    terminal.until(|screen| screen.contains("Pasted.")).await;
     vec![
         ("`room join` to the last message", joining),
         ("`room host`, which starts the room, to its invitation", hosting),
         ("A letter", typing),
         ("A letter, under a message of 250 KB", beside_long),
-        ("Page Up, through that message and on into history", terminal.keys(PAGE_UP, 3 * KEYS).await),
+        ("A letter, after a paste of 250 KB", terminal.keys("x", KEYS).await),
+        ("Page Up, on into history", paging),
         ("Idle, of one core", format!("{:.3}%", 100.0 * idle)),
     ]
 }

@@ -1,6 +1,12 @@
 //! Git's unified diff, which may be cut anywhere, as files.
 
 const FILE: &str = "diff --git ";
+/// Begins the last line of a diff that is not whole. Only git's own remarks start like it.
+pub const CUT: &str = "\\ The diff is cut here";
+
+pub fn is_cut(diff: &str) -> bool {
+    diff.lines().next_back().is_some_and(|line| line.starts_with(CUT))
+}
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct File<'a> {

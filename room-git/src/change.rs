@@ -1,6 +1,7 @@
 //! What commits hold, and how two differ.
 
 use bstr::{BString, ByteSlice};
+use room_core::diff::CUT;
 use room_core::port::{Change, Commit, FileChange};
 
 use crate::Result;
@@ -91,7 +92,13 @@ impl Host {
             .bytes()
             .await?;
         let mut text = self.blank(&patch.to_str_lossy(), Some(&change.base)).await?;
-        text.truncate(text.floor_char_boundary(DIFF_LIMIT));
+        if patch.len().max(text.len()) > DIFF_LIMIT {
+            let (base, work) = (change.base.short(), change.work.short());
+            let remark =
+                format!("\n{CUT}, and more follows. The host sees it with `git diff {base} {work}`.\n");
+            text.truncate(text.floor_char_boundary(DIFF_LIMIT - remark.len()));
+            text += &remark;
+        }
         Ok(text)
     }
 }

@@ -143,6 +143,11 @@ impl Hub {
         }
     }
 
+    /// Who is here, if anyone is.
+    pub fn presence(&self) -> Option<Arc<Update>> {
+        self.shared().presence()
+    }
+
     pub fn streamed(&self, turn: Seq) -> Option<Arc<str>> {
         self.shared().replies.get(&turn).cloned()
     }
@@ -153,12 +158,9 @@ impl Hub {
             let text = live.replies.get(&turn.id).filter(|text| !text.is_empty())?.clone();
             Some(Update::of_streamed(Streamed { turn: turn.clone(), text, offset: 0 }))
         });
-        let people = Some(live.present.people()).filter(|people| !people.is_empty());
         Some(Feed {
             head: live.room.seq(),
-            signals: replies
-                .chain(people.map(|people| Update::for_team(Signal::Presence { people })))
-                .collect(),
+            signals: replies.chain(live.presence()).collect(),
             live: live.listeners.as_ref()?.subscribe(),
         })
     }
@@ -209,6 +211,11 @@ impl Hub {
 }
 
 impl Live {
+    fn presence(&self) -> Option<Arc<Update>> {
+        let people = self.present.people();
+        (!people.is_empty()).then(|| Update::for_team(Signal::Presence { people }))
+    }
+
     fn tell(&self, updates: Updates) {
         if let Some(listeners) = &self.listeners {
             // It fails only when nobody listens.

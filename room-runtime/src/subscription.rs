@@ -1,9 +1,9 @@
 //! One viewer's stream: every event after a `seq` that they may see, once and in order, then the live ones.
 
 use futures_util::Stream;
-use room_core::Seq;
 use room_core::access::Audiences;
 use room_core::port::Query;
+use room_core::{Fact, Seq};
 use tokio::sync::broadcast::error::RecvError;
 
 use crate::hub::Feed;
@@ -57,8 +57,14 @@ impl Subscription {
                 self.seat.check()?;
                 let mut events = updates.iter().filter_map(|update| update.event());
                 self.after = events.clone().next_back().map_or(self.after, |event| event.seq);
-                if events.any(|event| event.fact.changes_access()) {
+                if events.clone().any(|event| event.fact.changes_access()) {
                     self.audiences = self.seat.audiences()?;
+                }
+                // They may be new to the team.
+                if events.any(
+                    |it| matches!(&it.fact, Fact::RoleGiven { person, .. } if *person == self.seat.person),
+                ) {
+                    self.feed.signals.extend(self.seat.room.hub.presence());
                 }
                 Ok(updates.to_vec())
             }

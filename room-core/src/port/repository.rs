@@ -31,7 +31,7 @@ pub trait Repository: Send + Sync {
     /// The files that a change touches, with both names of a rename.
     async fn files(&self, change: &Change) -> Result<Vec<FileChange>, Fault>;
 
-    /// A unified diff, cut at 1 MiB, with secrets blanked.
+    /// A unified diff, cut at 1 MiB by a line that [`crate::diff::is_cut`] knows, with secrets blanked.
     async fn diff(&self, change: &Change) -> Result<String, Fault>;
 
     /// Makes one commit on top of `onto` that holds a change. It moves no branch.

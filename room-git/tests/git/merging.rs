@@ -111,7 +111,8 @@ async fn only_what_a_change_adds_is_a_hazard() {
 async fn long_texts_are_cut() {
     let rig = Rig::new(&[]);
     let change = rig.change("seq 900000 > long; echo '* -diff' > .gitattributes").await;
-    assert_eq!(rig.git.diff(&change).await.unwrap().len(), 1 << 20);
+    let diff = rig.git.diff(&change).await.unwrap();
+    assert!(diff.len() == 1 << 20 && room_core::diff::is_cut(&diff));
     assert_eq!(rig.git.read(&change.work, "long").await.unwrap().unwrap().len(), 256 << 10);
 }
 

@@ -7,7 +7,7 @@ use room_core::Seq;
 use room_core::api::{Frame, Presence, Request};
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, timeout};
 use tokio_tungstenite::tungstenite::Message;
 
 use super::{Client, ClientError};
@@ -69,13 +69,14 @@ impl Line {
     async fn keep(mut self, find: impl Fn() -> Result<Client, ClientError>) -> Option<()> {
         let mut wait = FIRST_RETRY;
         loop {
+            let began = Instant::now();
             let error = match find() {
-                Ok(client) => self.carry(&client).await.err().unwrap_or_else(|| {
-                    wait = FIRST_RETRY;
-                    client.unreachable()
-                }),
+                Ok(client) => self.carry(&client).await.err().unwrap_or_else(|| client.unreachable()),
                 Err(error) => error,
             };
+            if began.elapsed() > QUIET {
+                wait = FIRST_RETRY;
+            }
             let is_final = error.is_final();
             self.hearer.send(Heard::Lost(error)).await.ok().filter(|()| !is_final)?;
             sleep(wait).await;

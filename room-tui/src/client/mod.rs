@@ -36,6 +36,9 @@ const LONG_TIMEOUT: Duration = Duration::from_secs(600);
 /// Shorter than a feed takes to notice a dead link, so that no connection from before is used after it.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(4);
 
+const TOO_LARGE: &str =
+    "A proxy before the room takes nothing that large. Send less, or ask the host to raise its limit.";
+
 /// Clones share their connections.
 #[derive(Clone)]
 pub struct Client {
@@ -166,7 +169,7 @@ impl Client {
         self.exchange(request).await
     }
 
-    /// An answer that is not in the room's own form is a proxy's or a tunnel's, and says only that the room is away.
+    /// An answer that is not in the room's own form is a proxy's or a tunnel's, and mostly means that the room is away.
     async fn exchange(&self, request: RequestBuilder) -> Result<Response, ClientError> {
         let answer = request.send().await.map_err(|error| match trust::is_distrust(&error) {
             true => ClientError::WrongCertificate(self.address.origin()),
@@ -176,7 +179,10 @@ impl Client {
         if status.is_success() || status == StatusCode::SWITCHING_PROTOCOLS {
             return Ok(answer);
         }
-        let api::Error { error } = answer.json().await.map_err(|_| self.unreachable())?;
+        let api::Error { error } = answer.json().await.map_err(|_| match status {
+            StatusCode::PAYLOAD_TOO_LARGE => ClientError::Refused(TOO_LARGE.into()),
+            _ => self.unreachable(),
+        })?;
         Err(match status {
             StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => ClientError::Later(error),
             StatusCode::UNPROCESSABLE_ENTITY => ClientError::OtherName(error),

@@ -44,7 +44,11 @@ impl App {
         self.draw_tabs(head, buffer);
         widget::put(&remarks, widget::inset(below), buffer);
         self.draw_keys(widget::inset(foot), buffer);
-        self.knock.draw(mode, body, buffer, &self.state);
+        // Over the list of approvals, the key for the card beneath would seem to be the knock's.
+        match self.views.tab == Tab::Approvals && depth == 0 {
+            true => self.knock.hide(),
+            false => self.knock.draw(mode, body, buffer, &self.state),
+        }
         if !self.has_colors {
             strip_colors(buffer);
         }
@@ -54,16 +58,11 @@ impl App {
         self.state.queries.sweep();
     }
 
-    /// A role can be taken away, and a conversation with it.
+    /// A role can be taken away. A conversation that goes with it stays open, or what is being typed would go on in another.
     fn keep_to_what_is_offered(&mut self) {
         let is_job_coming = self.views.tab == Tab::Jobs && self.state.is_team();
         if !Tab::offered(&self.state).contains(&self.views.tab) && !is_job_coming {
             self.views.show(Tab::Chat);
-        }
-        if !self.state.conversations.has(self.views.chat.conversation())
-            && let Some(first) = self.state.conversations.ordered().first().cloned()
-        {
-            self.views.chat.open(first.into(), None, &mut self.state);
         }
     }
 

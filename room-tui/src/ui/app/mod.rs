@@ -32,7 +32,7 @@ use super::view::{Cover, Goto, Mode, Mouse, Tab, View};
 use crate::transcript::unescaped;
 use crate::{ClientError, Heard};
 
-/// How many lines from the hosting program show at once.
+/// How many notices show at once.
 const NOTICES: usize = 3;
 
 pub struct Setup {
@@ -175,12 +175,18 @@ impl App {
             }
             Input::Answer(query, answer) => state.take_answer(&query, answer),
             Input::Posted(result) => {
-                state
-                    .posted(result)
-                    .filter(|it| it.is_typed)
-                    .into_iter()
-                    .for_each(|it| self.views.chat.take_back(it));
+                let refusal = result.as_ref().err().map(ClientError::to_string);
+                let refused = state.posted(result).filter(|it| it.is_typed).zip(refusal);
                 state.send_next();
+                if let Some((unsent, reason)) = refused {
+                    let place = state.conversations.label(&unsent.conversation);
+                    if !self.views.chat.take_back(unsent) {
+                        state.flash = None;
+                        self.notify(format!(
+                            "A message for {place} was not sent, and ↑ brings its text back. {reason}"
+                        ));
+                    }
+                }
             }
             Input::Done(action, result) => {
                 if let Action::Decide(id, _) = action {
@@ -188,11 +194,7 @@ impl App {
                 }
                 state.take_result(&action, result);
             }
-            Input::Notice(notice) => {
-                self.notices.retain(|it| *it != notice);
-                self.notices.push(notice);
-                self.notices.drain(..self.notices.len().saturating_sub(NOTICES));
-            }
+            Input::Notice(notice) => self.notify(notice),
             Input::Redraw => {}
         }
         if let Some(goto) = self.state.goto.take() {
@@ -200,11 +202,20 @@ impl App {
         }
     }
 
+    fn notify(&mut self, notice: String) {
+        self.notices.retain(|it| *it != notice);
+        self.notices.push(notice);
+        self.notices.drain(..self.notices.len().saturating_sub(NOTICES));
+    }
+
     fn hear(&mut self, event: &Event) {
         self.state.take_event(event);
         self.views.chat.hear(event, &self.state);
         match &event.kind {
             Kind::Command { author } if *author == self.state.room.you => self.command = Some(event.seq),
+            Kind::Forgotten { .. } => {
+                event.conversation.iter().for_each(|id| self.views.approvals.forget(id))
+            }
             // The answer to a key that stands for a command, which comes where nobody is looking.
             Kind::Notice { .. }
                 if self.views.tab != Tab::Chat && self.command.is_some() && event.parent == self.command =>

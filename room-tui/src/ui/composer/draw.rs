@@ -10,10 +10,13 @@ use super::Composer;
 use super::completion::{Completion, Kind};
 use crate::ui::text::{self, measure};
 use crate::ui::theme::{ACCENT, AGENT, DIM, PERSON, SELECTED};
+use crate::ui::widget;
 
 const PROMPT: &str = "› ";
 const INDENT: u16 = 2;
 const MAX_ROWS: usize = 8;
+/// This much fills those rows on any screen, so it need not be measured.
+const SURELY_FULL_BYTES: usize = 16 * 1024;
 const MAX_OFFERS: u16 = 8;
 const POPUP_WIDTH: u16 = 100;
 
@@ -25,7 +28,11 @@ pub fn text_width(width: u16) -> usize {
 impl Composer {
     /// What it would like at this width. Given less, it scrolls.
     pub fn height(&self, width: u16) -> u16 {
-        (self.editor.layout(text_width(width)).rows.len().min(MAX_ROWS) + self.chips(width).len()) as u16
+        let rows = match self.editor.len() {
+            ..SURELY_FULL_BYTES => self.editor.layout(text_width(width)).rows.len().min(MAX_ROWS),
+            _ => MAX_ROWS,
+        };
+        (rows + self.chips(width).len()) as u16
     }
 
     /// Draw it last: its popup lies over what is above the area.
@@ -76,11 +83,7 @@ impl Composer {
     fn chips(&self, width: u16) -> Vec<Line<'static>> {
         let mut lines: Vec<Line<'static>> = Vec::new();
         for file in &self.attached {
-            let size = match file.size {
-                ..1024 => format!("{} B", file.size),
-                1024..0x10_0000 => format!("{} KB", file.size / 1024),
-                _ => format!("{:.1} MB", file.size as f64 / f64::from(0x10_0000)),
-            };
+            let size = widget::size(file.size as usize);
             let chip = Span::styled(format!("[{} · {size}]", text::line(&file.name)), ACCENT);
             match lines.last_mut() {
                 Some(line) if line.width() + 1 + chip.width() <= width.into() => {

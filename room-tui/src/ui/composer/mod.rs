@@ -134,6 +134,13 @@ impl Composer {
         self.attached = draft.files;
     }
 
+    /// Makes it the last entry of the history.
+    pub fn remember(&mut self, text: &str) {
+        let half_typed = self.history.leave();
+        self.history.push(&half_typed);
+        self.history.push(text);
+    }
+
     pub fn is_empty(&self) -> bool {
         self.editor.is_empty() && self.attached.is_empty()
     }
@@ -243,12 +250,9 @@ impl Composer {
         if self.editor.text().trim().is_empty() && self.attached.is_empty() {
             return Outcome::Ignored;
         }
-        let half_typed = self.history.leave();
-        let mut draft = self.take();
-        draft.text.truncate(draft.text.trim_end().len());
-        self.history.push(&half_typed);
-        self.history.push(&draft.text);
-        Outcome::Send(draft)
+        let text = self.editor.text().trim_end().to_owned();
+        self.remember(&text);
+        Outcome::Send(Draft { text, ..self.take() })
     }
 }
 

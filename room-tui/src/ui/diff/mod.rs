@@ -33,7 +33,7 @@ pub struct DiffView {
 
 impl DiffView {
     pub const KEYS: &[(&str, &str)] =
-        &[("↑↓", "scroll"), ("n/p", "next/previous file"), ("Space/b", "page"), ("g/G", "top/end")];
+        &[("↑↓", "scroll"), ("n/p", "next/previous file"), ("space/b", "page"), ("g/G", "top/end")];
 
     pub fn new(diff: &str) -> Self {
         Self { rows: Rows::new(diff), top: Position::default(), page: Size::new(80, 24) }

@@ -205,9 +205,13 @@ impl State {
 
     /// Gives whether the room was asked. What is decided offline might be about something else by the time it arrives.
     pub fn act(&mut self, action: Action) -> bool {
-        match self.lost {
-            Some(_) => self.warn("The room is out of reach. Try again when it is back."),
-            None => self.effects.push(Effect::Act(action)),
+        self.is_in_reach().then(|| self.effects.push(Effect::Act(action))).is_some()
+    }
+
+    /// Says so if it is not.
+    fn is_in_reach(&mut self) -> bool {
+        if self.lost.is_some() {
+            self.warn("The room is out of reach. Try again when it is back.");
         }
         self.lost.is_none()
     }

@@ -5,7 +5,7 @@ use room_core::approval::ApprovalId;
 use room_core::job::Stage;
 use room_core::{Role, mention};
 
-use super::{Effect, State};
+use super::{Activity, Effect, State};
 use crate::ClientError;
 use crate::ui::request::{Action, Answer, Query};
 
@@ -51,8 +51,19 @@ impl State {
         }
     }
 
+    /// Whether this person sees more, or less, of what has been.
+    pub fn changes_sight(&self, event: &Event) -> bool {
+        matches!(&event.kind, Kind::Role { person, .. } | Kind::Admitted { person } if *person == self.room.you)
+    }
+
     pub fn take_event(&mut self, event: &Event) {
         self.heard = event.seq;
+        if self.changes_sight(event) {
+            self.activity = Activity::new(event.seq);
+            self.jobs.clear();
+            self.presence.clear();
+            self.queries.forget(|_| true);
+        }
         event.conversation.iter().for_each(|id| self.conversations.open(id));
         self.conversations.hear(event, &self.room.you);
         self.outbox.hear(event, &self.room.you);

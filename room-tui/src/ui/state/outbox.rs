@@ -84,7 +84,12 @@ impl Outbox {
         self.waiting.len()
     }
 
+    /// A key's command is dropped: by the time that it arrived, it might be about something else.
     pub fn abort(&mut self) {
+        if self.waiting.front().is_some_and(|it| !it.is_typed) {
+            self.first = Attempt::default();
+        }
+        self.waiting.retain(|it| it.is_typed);
         (self.first.is_under_way, self.first.not_before) = (false, Timestamp::default());
     }
 
@@ -105,7 +110,11 @@ impl Outbox {
 
 impl State {
     pub fn post(&mut self, unsent: Unsent) {
-        self.effects.push(Effect::Remember(Change::Queued(unsent.clone())));
+        if unsent.is_typed {
+            self.effects.push(Effect::Remember(Change::Queued(unsent.clone())));
+        } else if !self.is_in_reach() {
+            return;
+        }
         self.outbox.waiting.push_back(unsent);
     }
 

@@ -110,3 +110,27 @@ fn inviting_and_revoking_are_asked_about_first() {
         [Action::Invite(Role::Guest), Action::Revoke(1)]
     ));
 }
+
+#[test]
+fn no_knock_covers_the_card_that_a_key_would_decide() {
+    let mut rig = Rig::new(Role::Owner);
+    rig.propose(draft(1, "Soon.")).types("\t\t").propose(knock(2)).shows("knocking", 0).shows("Soon.", 1);
+    rig.types("\t").shows("knocking", 1);
+}
+
+#[test]
+fn words_that_were_meant_for_the_chat_decide_nothing() {
+    let mut rig = Rig::new(Role::Approver);
+    rig.propose(draft(1, "Soon.")).types("\t\t").wait(600);
+    "that is a tax".chars().for_each(|letter| _ = rig.types(&letter.to_string()).wait(150));
+    assert_eq!(decisions(&rig), []);
+}
+
+#[test]
+fn an_edit_goes_with_its_erased_customer() {
+    let mut rig = Rig::new(Role::Approver);
+    rig.propose(draft(1, "Soon")).types("\t\te");
+    let conversation = rig.room.approvals[0].conversation.clone();
+    end(&mut rig, 1, "superseded");
+    rig.hear(json!({ "type": "forgotten", "by": "owner", "conversation": conversation })).shows("Soon", 0);
+}

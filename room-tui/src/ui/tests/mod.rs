@@ -21,7 +21,7 @@ use unicode_width::UnicodeWidthStr;
 use self::fixture::{NOW, Played};
 use super::app::{App, Input, Setup};
 use super::memory::Memory;
-use super::request::{Action, Query};
+use super::request::{Action, Answer, Query};
 use super::state::{Effect, Unsent};
 use super::text::Highlighter;
 use crate::{ClientError, Heard};

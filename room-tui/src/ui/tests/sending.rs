@@ -56,10 +56,34 @@ fn an_unsent_message_and_the_history_outlast_a_restart() {
 #[test]
 fn a_refused_message_comes_back_with_the_reason() {
     let mut rig = Rig::new(Role::Member);
-    rig.types("too much\nand more")
-        .take(Input::Posted(Err(ClientError::Refused("That is too long.".into()))));
-    rig.shows("That is too long.", 1).shows("sending", 0).types("\n");
-    assert_eq!(texts(&rig), ["too much", "too much\nand more"]);
+    let refusal = || Input::Posted(Err(ClientError::Refused("No.".into())));
+    rig.types("first\n").take(refusal()).shows("No.", 1).shows("sending", 0).types(" again\na note");
+    rig.take(refusal())
+        .wait(60_000)
+        .shows("for #general was not sent", 1)
+        .types("\n")
+        .take(Input::Posted(Ok(Seq(1))));
+    rig.press(KeyCode::Up).press(KeyCode::Up).types("\n");
+    assert_eq!(texts(&rig), ["first", "first again", "a note", "first again"]);
+}
+
+#[test]
+fn what_is_being_typed_stays_in_a_conversation_that_is_taken_away() {
+    let mut rig = Rig::new(Role::Member);
+    rig.go("design").types("for these ");
+    let mut overview = rig.room.overview();
+    overview.conversations.retain(|it| *it != "design");
+    overview.seq = Seq(9999);
+    rig.take(Input::Answer(Query::Overview, Ok(Answer::Overview(overview.into())))).types("eyes\n");
+    assert_eq!((&*rig.posts[0].conversation, &*rig.posts[0].text), ("design", "for these eyes"));
+}
+
+#[test]
+fn a_keys_command_does_not_wait_for_the_room_to_be_back() {
+    let mut rig = Rig::new(Role::Member);
+    rig.hear(called(900, "general")).types("⎋s").lose().types("s").shows("out of reach", 1);
+    assert_eq!(texts(rig.take(Input::Heard(Heard::Connected)).wait(5000)), ["/stop"]);
+    assert_eq!(rig.memory.unsent, []);
 }
 
 #[test]

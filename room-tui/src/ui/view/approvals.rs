@@ -8,7 +8,7 @@ use ratatui::text::Line;
 use ratatui::widgets::Borders;
 use room_core::api::Approval;
 use room_core::approval::{ApprovalId, ApprovalKind, Verdict};
-use room_core::phrase;
+use room_core::{ConversationId, phrase};
 
 use super::chat::{attachments, speaker};
 use super::{Goto, Mode, Mouse, View};
@@ -84,6 +84,11 @@ impl Approvals {
     pub fn decided(&mut self, id: ApprovalId, is_taken: bool) {
         self.edit.take_if(|edit| edit.of.id == id && is_taken);
         self.edit.iter_mut().for_each(|edit| edit.is_sent = false);
+    }
+
+    /// The customer of this conversation has been erased.
+    pub fn forget(&mut self, conversation: &ConversationId) {
+        self.edit.take_if(|edit| edit.of.conversation.as_ref() == Some(conversation));
     }
 
     fn edit_key(&mut self, key: KeyEvent, state: &mut State) -> bool {
@@ -163,6 +168,10 @@ impl View for Approvals {
     fn key(&mut self, key: KeyEvent, state: &mut State) -> bool {
         if self.edit.is_some() {
             return self.edit_key(key, state);
+        }
+        // Whoever types words here takes it for the chat, and an `a` among them must not decide.
+        if key::letter(key).is_some_and(|it| !matches!(it, 'a' | 'x')) {
+            self.card = Steady::default();
         }
         if (key::turns_page(key) && self.pager.key(key)) || self.list.key(key) {
             return true;

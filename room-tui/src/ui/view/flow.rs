@@ -42,9 +42,13 @@ fn step(step: &Step, state: &State, width: u16) -> impl Iterator<Item = Line<'st
         StepKind::Limit => (" meets a limit", theme::WARN),
         StepKind::Failure => (" fails", theme::BAD),
         StepKind::Notice => ("", theme::DIM),
-        StepKind::Job => (" moves a job on", theme::DIM),
+        StepKind::Job => ("", theme::DIM),
     };
     let margin = "  ".repeat(step.depth.min(MOST_DEPTH));
+    if step.kind == StepKind::Job {
+        let line = dim(format!("└ job {}  {}", step.excerpt, state.time(step.at)));
+        return indent(vec![line.into()], Span::raw(margin));
+    }
     let mut head =
         Line::from_iter([dim(if step.depth == 0 { "● " } else { "└ " }), speaker(&step.from, state)]);
     for (place, to) in step.to.iter().enumerate() {

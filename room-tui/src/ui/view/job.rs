@@ -139,7 +139,11 @@ pub fn detail(job: &Job, events: &[Event], state: &State, width: u16) -> Lines {
                 section(&format!("Answer from {author}"), Style::new(), markdown())
             }
             Kind::CheckFailed => section("The check failed", theme::BAD, plain(Style::new())),
-            Kind::Transcript => section("Transcript", Style::new(), plain(theme::DIM)),
+            Kind::Transcript => section(
+                "Transcript",
+                Style::new(),
+                text::plain(&worth_showing(&end).join("\n"), theme::DIM, width),
+            ),
             Kind::Read => {
                 section("Read", Style::new(), text::plain(&end.replace('\n', ", "), theme::DIM, width))
             }

@@ -6,6 +6,7 @@ use crossterm::event::KeyEvent;
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::Line;
+use room_core::diff;
 use room_core::job::JobId;
 
 use super::{Mode, Mouse, View, job};
@@ -47,6 +48,9 @@ impl View for Review {
         let title = state.jobs.get(&self.job).map(job::title).unwrap_or_default();
         let note = match newer {
             Some(_) => span("It has changed: r shows how it is now", theme::WARN),
+            None if self.shown.as_ref().is_some_and(|(_, it)| diff::is_cut(diff_of(it))) => {
+                span("Only its first 1 MiB is shown", theme::WARN)
+            }
             None => dim(state.jobs.get(&self.job).map(crate::job::size).unwrap_or_default()),
         };
         let (title, head) =

@@ -114,3 +114,11 @@ pub fn hang(sign: Span<'static>, lines: Lines) -> Lines {
     lines.iter_mut().take(1).for_each(|first| first.spans[0] = sign.clone());
     lines
 }
+
+pub fn size(bytes: usize) -> String {
+    match bytes {
+        ..1024 => count(bytes, "byte"),
+        1024..0x10_0000 => format!("{} KB", bytes / 1024),
+        _ => format!("{:.1} MB", bytes as f64 / f64::from(0x10_0000)),
+    }
+}

@@ -9,7 +9,7 @@ use room_core::{Attachment, NoticeKind, Phrase};
 
 use crate::transcript::{describe, word};
 use crate::ui::state::{State, Unsent};
-use crate::ui::widget::{BOLD, Lines, count, dim, hang, indent, span};
+use crate::ui::widget::{BOLD, Lines, dim, hang, indent, size, span};
 use crate::ui::{text, theme};
 
 /// A longer text is folded, so that one message cannot bury the rest or hold up a key.
@@ -35,14 +35,6 @@ pub fn attachments(files: &[Attachment], width: u16) -> Lines {
         )
     };
     files.iter().map(line).collect()
-}
-
-fn size(bytes: usize) -> String {
-    match bytes {
-        ..1024 => count(bytes, "byte"),
-        1024..0x10_0000 => format!("{} KB", bytes / 1024),
-        _ => format!("{:.1} MB", bytes as f64 / f64::from(0x10_0000)),
-    }
 }
 
 /// Whether it has more to show when it is unfolded.

@@ -82,6 +82,9 @@ impl Chat {
     }
 
     pub fn hear(&mut self, event: &Event, state: &State) {
+        if let (Kind::Forgotten { .. }, Some(id)) = (&event.kind, &event.conversation) {
+            self.replies.remove(id);
+        }
         for scroll in self.left.iter_mut().chain([&mut self.open]) {
             let scope = &scroll.timeline.scope;
             let is_rewritten = match event.kind {
@@ -89,7 +92,7 @@ impl Chat {
                 Kind::Refiled { from, .. } => {
                     scope.topic.is_some_and(|id| id == from || event.topic == Some(id))
                 }
-                _ => false,
+                _ => state.changes_sight(event),
             };
             if !is_rewritten {
                 scroll.hear(event);
@@ -110,21 +113,16 @@ impl Chat {
         }
     }
 
-    /// Puts a message that was refused before whatever has been written since.
-    pub fn take_back(&mut self, Unsent { conversation, parent, mut text, mut files, .. }: Unsent) {
-        let is_open = conversation == *self.conversation();
-        let since = if is_open { Some(self.composer.take()) } else { self.drafts.remove(&conversation) };
-        if let Some(since) = since {
-            text.extend(Some(since.text).filter(|it| !it.is_empty()).map(|it| format!("\n{it}")));
-            files.extend(since.files);
+    /// Gives whether a message that was refused is in the composer again. Otherwise it is in the history: joined to
+    /// what has been written since, it would take that to its own readers.
+    pub fn take_back(&mut self, Unsent { conversation, parent, text, files, .. }: Unsent) -> bool {
+        if conversation != *self.conversation() || !self.composer.is_empty() {
+            self.composer.remember(&text);
+            return false;
         }
-        if let Some(seq) = parent {
-            self.replies.entry(conversation.clone()).or_insert((seq, "an earlier message".into()));
-        }
-        match is_open {
-            true => self.composer.set(Draft { text, files }),
-            false => drop(self.drafts.insert(conversation, Draft { text, files })),
-        }
+        self.replies.extend(parent.map(|seq| (conversation, (seq, "an earlier message".into()))));
+        self.composer.set(Draft { text, files });
+        true
     }
 
     fn selected(&self) -> Option<&Event> {
