@@ -23,9 +23,8 @@ const COLUMNS: u16 = 200;
 const ROWS: u16 = 50;
 const KEYS: usize = 100;
 const IDLE: Duration = Duration::from_secs(20);
+const ESCAPE: &str = "\x1b";
 const PAGE_UP: &str = "\x1b[5~";
-/// Asks what kind of terminal this is, and the answer of one with no extras.
-const QUESTION: (&[u8], &[u8]) = (b"\x1b[c", b"\x1b[?62c");
 
 struct Terminal {
     child: Child,
@@ -48,9 +47,6 @@ impl Terminal {
         let mut bytes = [0; 1 << 16];
         let count = self.pty.read(&mut bytes).await.expect("it goes on");
         self.screen.process(&bytes[..count]);
-        if bytes[..count].windows(QUESTION.0.len()).any(|it| it == QUESTION.0) {
-            self.pty.write_all(QUESTION.1).await.expect("it listens");
-        }
     }
 
     async fn until(&mut self, is_there: impl Fn(&str) -> bool) {
@@ -145,6 +141,10 @@ async fn measure(size: usize) -> Vec<(&'static str, String)> {
     let long = (0..).map(|number| message(number) + "\n\n").flat_map(|it| it.chars().collect::<Vec<_>>());
     let long: String = long.take(MAX_MESSAGE_BYTES * 9 / 10).chain("\n```\n\nThe end.".chars()).collect();
     serving.client.post(&ConversationId::general(), &long.as_str().into()).await.expect("it is stored");
+    terminal.until(|screen| screen.contains("unfolds it")).await;
+    terminal.keys(ESCAPE, 1).await;
+    let unfolding = terminal.keys("\r", RUNS).await;
+    terminal.keys("G", 1).await;
     terminal.until(|screen| screen.contains("The end.")).await;
     let beside_long = terminal.keys("x", KEYS).await;
     let paging = terminal.keys(PAGE_UP, 3 * KEYS).await;
@@ -154,9 +154,10 @@ async fn measure(size: usize) -> Vec<(&'static str, String)> {
         ("`room join` to the last message", joining),
         ("`room host`, which starts the room, to its invitation", hosting),
         ("A letter", typing),
-        ("A letter, under a message of 250 KB", beside_long),
+        ("Unfolding and folding a message of 250 KB", unfolding),
+        ("A letter, under that message", beside_long),
         ("A letter, after a paste of 250 KB", terminal.keys("x", KEYS).await),
-        ("Page Up, on into history", paging),
+        ("Page Up, through it and on into history", paging),
         ("Idle, of one core", format!("{:.3}%", 100.0 * idle)),
     ]
 }

@@ -13,7 +13,7 @@ use crate::ui::widget::{BOLD, Lines, dim, hang, indent, size, span};
 use crate::ui::{text, theme};
 
 /// A longer text is folded, so that one message cannot bury the rest or hold up a key.
-const FOLDED_PAST: usize = 12 * 1024;
+const FOLDED_PAST: usize = 32 * 1024;
 const FOLDED_BYTES: usize = 2 * 1024;
 
 pub fn speaker(name: &str, state: &State) -> Span<'static> {
