@@ -19,6 +19,8 @@ use crate::folder::{Folder, SETTINGS_FILE};
 const DECLINED: &str = "declined";
 /// How many of the paths that a first commit leaves out are named.
 const NAMED: usize = 5;
+/// Of the folder's name, which a new room takes.
+const NAME_CHARS: usize = 40;
 
 /// Changes nothing without a yes, except that it writes a missing room.toml.
 pub(super) async fn prepare(folder: &Path, ask: &mut impl FnMut(&str) -> io::Result<bool>) -> Result<()> {
@@ -69,7 +71,12 @@ impl<F: FnMut(&str) -> io::Result<bool>> Offers<F> {
         }
         let path = self.folder.path().join(SETTINGS_FILE);
         if !has_settings {
-            create(&path, &team_starter(&lines))?;
+            let name = self.folder.path().file_name().map_or("Room".into(), |name| name.to_string_lossy());
+            let name: String = name.chars().filter(|c| !c.is_control()).take(NAME_CHARS).collect();
+            create(
+                &path,
+                &team_starter(&lines).replacen(&setting("name", "Room"), &setting("name", &name), 1),
+            )?;
         } else if !lines.is_empty() {
             let unwritten = |error: io::Error| anyhow!("{SETTINGS_FILE} cannot be changed: {error}.");
             let text = with_build(&fs::read_to_string(&path).map_err(unwritten)?, &lines)?;

@@ -92,6 +92,8 @@ async fn a_served_room_outlives_its_terminal_which_is_restored_however_it_ends()
     room.client.post(&"general".parse().unwrap(), &hostile.into()).await.unwrap();
     terminal.shows("\\u{1b}]2;owned\\u{7}\\u{1b}[?1049l shown").await;
     assert_eq!(terminal.state("#{alternate_on} #{==:#{pane_title},owned}"), "1 0");
+    room.client.post(&"general".parse().unwrap(), &"a 👍🏽 b 🇵🇹 c 👩‍💻 d 東京 e".into()).await.unwrap();
+    terminal.shows("a 👍 b PT c 👩 d 東京 e").await;
     terminal.press("C-c");
     assert_restored(&terminal, 0).await;
     assert!(terminal.screen().contains("still running"));

@@ -300,7 +300,7 @@ impl Room {
             you: person.clone(),
             role,
             conversations,
-            private: self.private_conversation(person).cloned(),
+            private: self.private_conversation(person).filter(|_| role >= Role::Member).cloned(),
             agents: agents.collect(),
             people: people.map(|(id, role)| Person { id: id.clone(), role }).collect(),
             turns: turns.collect(),

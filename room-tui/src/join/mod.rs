@@ -62,6 +62,8 @@ pub enum Error {
          the host's screen shows."
     )]
     Ambiguous,
+    #[error("Your access to this room has ended. Ask its host for a link, and run `room join` with it.")]
+    Ended,
     #[error("The host did not let you in.")]
     TurnedAway,
     #[error("The knock ended with no answer. Ask the host to look at their screen, and knock again.")]
@@ -83,7 +85,24 @@ fn has_terminal() -> bool {
 impl Join {
     /// With no terminal it only joins, so that the other commands can be used.
     pub async fn run(self) -> Result<(), Error> {
-        let mut membership = self.admission().await?;
+        let membership = self.admission().await?;
+        let memory = membership.memory()?;
+        let ended = self.attend(membership).await;
+        let unsent = ui::unsent(&memory);
+        if ended.is_err() && !unsent.is_empty() {
+            eprintln!("Not sent, and kept for when you are back in:");
+            unsent.iter().for_each(|text| eprintln!("  - {}", harmless(text)));
+        }
+        ended.map_err(|error| match error {
+            // A token is refused for nothing else.
+            Error::Client(ClientError::Refused(_)) | Error::Ui(ui::Error::Room(ClientError::Refused(_))) => {
+                Error::Ended
+            }
+            other => other,
+        })
+    }
+
+    async fn attend(&self, mut membership: Membership) -> Result<(), Error> {
         let client = membership.client()?;
         let overview = client.overview().await?;
         let (you, role) = (&overview.you, overview.role);

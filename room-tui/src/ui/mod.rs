@@ -6,6 +6,7 @@
 mod app;
 mod composer;
 mod diff;
+mod emoji;
 mod key;
 mod memory;
 mod request;
@@ -20,7 +21,7 @@ mod view;
 mod widget;
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use room_core::api::Invited;
 use tokio::sync::mpsc::UnboundedReceiver;
@@ -40,6 +41,11 @@ pub struct Options {
     pub stops_room: bool,
     /// Lines from the hosting program, to show.
     pub notices: Option<UnboundedReceiver<String>>,
+}
+
+/// The texts that wait in an [`Options::memory`].
+pub(crate) fn unsent(memory: &Path) -> Vec<String> {
+    memory::Memory::read(memory).unsent.into_iter().map(|it| it.text).collect()
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -134,6 +134,7 @@ impl World {
             Effect::Abort => self.requests = JoinSet::new(),
             Effect::Announce(presence) => self.feed.announce(presence),
             Effect::Remember(change) => self.scribe.note(change),
+            Effect::Repaint => self.screen.clear()?,
             Effect::Ring => self.screen.ring()?,
             Effect::Copy(text) => self.screen.copy(&text)?,
             Effect::CaptureMouse(is_on) => self.screen.capture_mouse(is_on)?,

@@ -16,7 +16,7 @@ use crate::ui::view::activity::Left;
 use crate::ui::view::scan::INK;
 use crate::ui::view::{Cover, Goto, Mode, Tab};
 use crate::ui::widget::{self, BOLD, Lines, dim, hang, span};
-use crate::ui::{text, theme};
+use crate::ui::{emoji, text, theme};
 
 impl App {
     /// Also finds what has to be fetched, and when to draw next.
@@ -49,6 +49,7 @@ impl App {
             true => self.knock.hide(),
             false => self.knock.draw(mode, body, buffer, &self.state),
         }
+        emoji::simplify(buffer);
         if !self.has_colors {
             strip_colors(buffer);
         }
@@ -62,7 +63,7 @@ impl App {
     fn keep_to_what_is_offered(&mut self) {
         let is_job_coming = self.views.tab == Tab::Jobs && self.state.is_team();
         if !Tab::offered(&self.state).contains(&self.views.tab) && !is_job_coming {
-            self.views.show(Tab::Chat);
+            self.views.show(Tab::Chat, &mut self.state);
         }
     }
 

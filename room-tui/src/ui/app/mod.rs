@@ -110,10 +110,10 @@ impl Views {
         self.at(self.above.len())
     }
 
-    fn show(&mut self, tab: Tab) {
+    fn show(&mut self, tab: Tab, state: &mut State) {
         self.above.clear();
         self.tab = tab;
-        self.top().enter();
+        self.top().enter(state);
     }
 }
 
@@ -238,6 +238,7 @@ impl App {
         match key::control(key) {
             Some('t') => return state.go(Goto::Picker),
             Some('n') => return self.next_unread(),
+            Some('l') => return state.effects.push(Effect::Repaint),
             _ if self.views.top().key(key, state) => return,
             Some('c' | 'd') => return self.quit(),
             _ => {}
@@ -247,7 +248,7 @@ impl App {
         let goto = match (key.code, key::letter(key)) {
             (KeyCode::Tab, _) => Goto::Tab(tabs[(place + 1) % tabs.len()]),
             (KeyCode::BackTab, _) => Goto::Tab(tabs[(place + tabs.len() - 1) % tabs.len()]),
-            (KeyCode::Esc, _) | (_, Some('q' | '?')) if is_covered => Goto::Back,
+            (KeyCode::Esc, _) | (_, Some('q')) if is_covered => Goto::Back,
             (KeyCode::Esc, _) => Goto::Tab(Tab::Chat),
             (_, Some('?')) => Goto::Help,
             _ if mode == Mode::Writing => return,
@@ -293,20 +294,20 @@ impl App {
         let views = &mut self.views;
         views.above.pop_if(|top| top.cover() == Cover::Dialog && !matches!(goto, Goto::Back));
         match goto {
-            Goto::Tab(tab) => views.show(tab),
+            Goto::Tab(tab) => views.show(tab, &mut self.state),
             Goto::Chat(scope, at) => {
-                views.show(Tab::Chat);
+                views.show(Tab::Chat, &mut self.state);
                 views.chat.open(scope, at, &mut self.state);
             }
             Goto::Job(id) => {
                 // It may be older than the list.
                 self.state.need(Query::Job(id));
                 views.jobs.select(id);
-                views.show(Tab::Jobs);
+                views.show(Tab::Jobs, &mut self.state);
             }
             Goto::Approval(id) => {
                 views.approvals.select(id);
-                views.show(Tab::Approvals);
+                views.show(Tab::Approvals, &mut self.state);
             }
             Goto::Diff(job) => views.above.push(Box::new(Review::new(job))),
             Goto::Flow(round) => views.above.push(Box::new(Flow::new(round))),

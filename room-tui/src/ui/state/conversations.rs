@@ -90,10 +90,6 @@ impl Conversations {
         &self.order
     }
 
-    pub fn has(&self, id: &str) -> bool {
-        self.known.contains_key(id)
-    }
-
     pub fn is_customers(&self, id: &str) -> bool {
         self.known.get(id).is_some_and(|it| it.is_customers)
     }

@@ -50,6 +50,7 @@ pub enum Effect {
     Announce(Presence),
     Remember(Change),
     Ring,
+    Repaint,
     Copy(String),
     CaptureMouse(bool),
     Quit(Result<(), ClientError>),

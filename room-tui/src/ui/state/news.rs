@@ -79,7 +79,10 @@ impl State {
                     self.ring();
                 }
             }
-            (Kind::Role { person, role }, _) if *person != self.room.you && *role > Role::Customer => {
+            (Kind::Role { person, role }, _) if *person == self.room.you => {
+                self.warn(format!("Your role is now {role}."))
+            }
+            (Kind::Role { person, role }, _) if *role > Role::Customer => {
                 self.say(format!("{person} is in the room, with the role {role}."));
             }
             (Kind::Forgotten { .. }, Some(id)) => {
@@ -193,6 +196,11 @@ impl State {
             self.deciding.remove(id);
         }
         match (action, result) {
+            (Action::Decide(id, _), Err(error)) if !error.is_final() => {
+                self.warn(format!(
+                    "The room did not confirm your decision on approval {id}. See whether it still waits."
+                ));
+            }
             (_, Err(error)) => self.warn(error),
             (Action::Decide(id, _), Ok(_)) => self.end_approval(*id),
             (Action::Invite(_), Ok(invited)) => self.invited = invited,

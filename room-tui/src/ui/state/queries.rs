@@ -66,6 +66,11 @@ impl Queries {
         self.entries.get(query)?.answer.clone()
     }
 
+    /// Whether nothing has happened that its answer may lack.
+    pub fn is_settled(&self, query: &Query) -> bool {
+        self.entries.get(query).is_some_and(|it| it.is_fresh && !it.is_under_way)
+    }
+
     pub fn error(&self, query: &Query) -> Option<&ClientError> {
         self.entries.get(query)?.error.as_ref()
     }

@@ -52,7 +52,7 @@ fn a_card_is_decided_only_once_it_has_been_seen() {
     let mut rig = Rig::new(Role::Approver);
     rig.propose(draft(1, "Soon.")).wait(5000).types("\t\ta").wait(600);
     end(&mut rig, 1, "superseded");
-    rig.propose(draft(2, "Never.")).types("a");
+    rig.propose(draft(2, "Never.")).wait(5000).shows("Approval 1 has ended", 1).types("a\na");
     assert_eq!(decisions(rig.wait(600).lose().types("a")), []);
     assert_eq!(
         decisions(rig.take(Input::Heard(Heard::Connected)).types("a")),
@@ -133,4 +133,11 @@ fn an_edit_goes_with_its_erased_customer() {
     let conversation = rig.room.approvals[0].conversation.clone();
     end(&mut rig, 1, "superseded");
     rig.hear(json!({ "type": "forgotten", "by": "owner", "conversation": conversation })).shows("Soon", 0);
+}
+
+#[test]
+fn a_revoked_invitation_is_no_longer_offered() {
+    let mut rig = Rig::with(Played::team(Role::Owner), |setup| setup.invitation = Some(invited("network")));
+    rig.shows("/join/", 1).take(Input::Answer(Query::Invitations, Ok(Answer::Invitations(Vec::new()))));
+    rig.shows("/join/", 0).shows("Press m", 1);
 }

@@ -130,13 +130,14 @@ impl Rig {
         self.take(Input::Key(KeyEvent::new(KeyCode::Char(letter), KeyModifiers::CONTROL)))
     }
 
-    /// A line break is Enter, a tab is Tab, and `⎋` is Esc.
+    /// A line break is Enter, a tab is Tab, `⎋` is Esc, and `→` that arrow.
     fn types(&mut self, text: &str) -> &mut Self {
         for letter in text.chars() {
             self.press(match letter {
                 '\n' => KeyCode::Enter,
                 '\t' => KeyCode::Tab,
                 '⎋' => KeyCode::Esc,
+                '→' => KeyCode::Right,
                 _ => KeyCode::Char(letter),
             });
         }

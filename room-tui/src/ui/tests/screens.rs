@@ -11,7 +11,7 @@ use crate::ui::view::Mouse;
 const VIEWS: [(&str, &str); 18] = [
     ("chat", ""),
     ("chat_selection", "⎋kk\n"),
-    ("chat_job", "⎋l⎋"),
+    ("chat_job", "⎋→⎋"),
     ("conversations", "⎋c"),
     ("jobs", "\t"),
     ("job_failed", "\tj"),

@@ -152,3 +152,10 @@ fn two_writers_share_a_private_file_and_attachments_are_kept() {
     #[cfg(unix)]
     assert_eq!(std::os::unix::fs::MetadataExt::mode(&path.metadata().unwrap()) & 0o777, 0o600);
 }
+
+#[test]
+fn words_typed_among_the_messages_go_to_the_composer_and_cleared_ones_to_the_history() {
+    let mut rig = Rig::new(Role::Member);
+    rig.types("⎋unrelated: who has the key").control('c').press(KeyCode::Up).types("\n");
+    assert_eq!((&*rig.posts[0].conversation, &*rig.posts[0].text), ("general", "unrelated: who has the key"));
+}

@@ -6,13 +6,14 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Style;
 use ratatui::text::Line;
 use ratatui::widgets::Borders;
-use room_core::api::Approval;
+use room_core::api::{Approval, ApprovalState, Kind};
 use room_core::approval::{ApprovalId, ApprovalKind, Verdict};
 use room_core::{ConversationId, phrase};
 
 use super::chat::{attachments, speaker};
 use super::{Goto, Mode, Mouse, View};
 use crate::card::caution;
+use crate::transcript::word;
 use crate::ui::composer::{Composer, Draft, Outcome, Vocabulary};
 use crate::ui::key::{self, Hints};
 use crate::ui::state::State;
@@ -25,6 +26,8 @@ pub struct Approvals {
     pager: Pager,
     card: Steady,
     edit: Option<Edit>,
+    /// The card that was being read when it ended. No other takes its place unasked, since a key may be on its way.
+    ended: Option<ApprovalId>,
 }
 
 /// It outlives its approval, so that nobody's words are lost to a newer draft or a quicker colleague.
@@ -139,6 +142,8 @@ impl Approvals {
 
 impl View for Approvals {
     fn draw(&mut self, frame: &mut Frame, area: Rect, state: &mut State) {
+        let gone = self.list.selected().filter(|id| state.approval(*id).is_none());
+        self.ended = self.ended.or(gone);
         self.list.set(state.approvals.iter().map(|it| it.id).collect());
         let detail = match self.edit {
             Some(_) => self.draw_edit(frame, widget::inset(area), state),
@@ -157,6 +162,14 @@ impl View for Approvals {
                 detail
             }
         };
+        if let (Some(id), None) = (self.ended, &self.edit) {
+            self.card.show(None, state.now);
+            return widget::vacancy(
+                &format!("{}\n\nEnter shows the next.", outcome(id, state)),
+                detail,
+                frame.buffer_mut(),
+            );
+        }
         let card = self.edit.as_ref().map(|it| &it.of).or_else(|| state.approval(self.list.selected()?));
         self.card.show(card.map(|it| it.id), state.now);
         if let Some(card) = card {
@@ -169,22 +182,24 @@ impl View for Approvals {
         if self.edit.is_some() {
             return self.edit_key(key, state);
         }
-        // Whoever types words here takes it for the chat, and an `a` among them must not decide.
-        if key::letter(key).is_some_and(|it| !matches!(it, 'a' | 'x')) {
-            self.card = Steady::default();
+        if self.ended.is_some() {
+            return self
+                .ended
+                .take_if(|_| key.code == KeyCode::Enter || key::motion(key, 0).is_some())
+                .is_some();
         }
+        let decision = self.card.decision(key, state.now);
         if (key::turns_page(key) && self.pager.key(key)) || self.list.key(key) {
             return true;
         }
         let Some(card) = self.list.selected().and_then(|id| state.approval(id)) else { return false };
-        let is_settled = self.card.settled(state.now) == Some(card.id);
         match (key.code, key::letter(key)) {
             (_, Some('a' | 'x' | 'e')) if !card.may_decide => {
                 state.warn("This is for someone else to decide.")
             }
-            (_, Some('a' | 'x')) if !is_settled => {}
-            (_, Some('a')) => state.decide(card.id, Verdict::Approved, None),
-            (_, Some('x')) => state.decide(card.id, Verdict::Rejected, None),
+            _ if let Some((id, verdict)) = decision.filter(|(id, _)| *id == card.id) => {
+                state.decide(id, verdict, None)
+            }
             (_, Some('e')) if card.kind.is_editable() => {
                 let mut composer = Composer::new(Vec::new());
                 composer.set(Draft { text: card.text.clone(), files: Vec::new() });
@@ -198,8 +213,9 @@ impl View for Approvals {
 
     fn mouse(&mut self, mouse: Mouse, _: &mut State) {
         if self.edit.is_some() || !self.list.mouse(mouse) {
-            self.pager.mouse(mouse);
+            return self.pager.mouse(mouse);
         }
+        self.ended = None;
     }
 
     fn paste(&mut self, text: &str, state: &mut State) {
@@ -208,8 +224,9 @@ impl View for Approvals {
         }
     }
 
-    fn enter(&mut self) {
-        self.card = Steady::default();
+    fn enter(&mut self, state: &mut State) {
+        self.list.set(state.approvals.iter().map(|it| it.id).collect());
+        (self.card, self.ended) = (Steady::default(), None);
     }
 
     fn hints(&self, state: &State) -> Hints {
@@ -217,6 +234,9 @@ impl View for Approvals {
             return vec![("enter", "approve this text"), ("ctrl+j", "new line"), ("esc", "cancel")];
         }
         let Some(card) = self.list.selected().and_then(|id| state.approval(id)) else { return Vec::new() };
+        if self.ended.is_some() {
+            return vec![("enter", "the next")];
+        }
         let mut hints = if card.may_decide { vec![("a", "approve"), ("x", "reject")] } else { Vec::new() };
         hints.extend((card.may_decide && card.kind.is_editable()).then_some(("e", "edit")));
         hints.extend(context(card).map(|(word, _)| ("enter", word)));
@@ -231,6 +251,16 @@ impl View for Approvals {
             (None, None) => Mode::Browsing,
         }
     }
+}
+
+fn outcome(id: ApprovalId, state: &State) -> String {
+    let ruling = state.activity.events.values().rev().find_map(|event| match &event.kind {
+        Kind::Approval { id: its, state: ApprovalState::Ended(verdict), by: Some(by), .. } if *its == id => {
+            Some(format!("was {} by {by}", word(verdict)))
+        }
+        _ => None,
+    });
+    format!("Approval {id} {}.", ruling.as_deref().unwrap_or("has ended"))
 }
 
 /// Where to read more before deciding, and what that is called.

@@ -6,10 +6,10 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Line;
 
-use super::{Mouse, Tab, View};
+use super::{Goto, Mouse, Tab, View};
 use crate::ui::composer::Composer;
 use crate::ui::diff::DiffView;
-use crate::ui::key::Hints;
+use crate::ui::key::{self, Hints};
 use crate::ui::state::State;
 use crate::ui::theme;
 use crate::ui::widget::{self, BOLD, Lines, Pager, column, span};
@@ -22,6 +22,7 @@ const ANYWHERE: Keys = &[
     ("ctrl+n", "the next one with something unread"),
     ("esc", "back"),
     ("ctrl+c", "clear the message, or quit"),
+    ("ctrl+l", "draw the screen anew"),
     ("shift+drag", "select text (option+drag in iTerm)"),
 ];
 const OUTSIDE_TEXT: Keys = &[
@@ -33,15 +34,15 @@ const OUTSIDE_TEXT: Keys = &[
 ];
 const MESSAGES: Keys = &[
     ("esc", "from writing to the messages, and back"),
-    ("←→ h l", "the conversation before, the next"),
+    ("←→", "the conversation before, the next"),
     ("enter", "unfold it, or open its job or approval"),
     ("r f c", "reply, its round's flow, conversations"),
     ("p", "copy its text"),
-    ("s", "stop the agents here"),
+    ("s w", "stop the agents here, leave a topic"),
 ];
 const JOBS: Keys = &[("enter d", "its diff"), ("s r u", "stop, retry, undo"), ("w f", "ask why, its flow")];
 const APPROVALS: Keys = &[
-    ("a x", "approve, reject"),
+    ("a x", "approve, reject, at once (in a diff too)"),
     ("e", "edit, and approve that"),
     ("enter d", "its diff, or its conversation"),
 ];
@@ -96,8 +97,8 @@ impl View for Help {
         self.0.draw((), widget::inset(area), frame.buffer_mut(), state, |width| lay_out(state, width));
     }
 
-    fn key(&mut self, key: KeyEvent, _: &mut State) -> bool {
-        self.0.key(key)
+    fn key(&mut self, key: KeyEvent, state: &mut State) -> bool {
+        (key::letter(key) == Some('?')).then(|| state.go(Goto::Back)).is_some() || self.0.key(key)
     }
 
     fn mouse(&mut self, mouse: Mouse, _: &mut State) {

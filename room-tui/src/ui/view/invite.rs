@@ -24,6 +24,8 @@ const WORDS_WIDTH: u16 = 100;
 pub struct Invite {
     list: List<u32>,
     scan: Scan,
+    /// The invitation that is shown, once the room has listed it.
+    listed: Option<u32>,
 }
 
 fn terms(invitation: &Invitation, state: &State) -> String {
@@ -88,7 +90,11 @@ impl View for Invite {
     fn draw(&mut self, frame: &mut Frame, mut area: Rect, state: &mut State) {
         let (answer, buffer) = (state.need(Query::Invitations), frame.buffer_mut());
         let open = if let Some(Answer::Invitations(open)) = answer.as_deref() { &open[..] } else { &[] };
-        state.invited.take_if(|it| it.invitation.expires <= state.now);
+        let shown = state.invited.as_ref().map(|it| it.invitation.id);
+        let listed = shown.filter(|id| open.iter().any(|it| it.id == *id));
+        let is_revoked =
+            answer.is_some() && std::mem::replace(&mut self.listed, listed) == shown && listed.is_none();
+        state.invited.take_if(|it| is_revoked || it.invitation.expires <= state.now);
         if let Some(invited) = &state.invited {
             if self.scan.url != invited.url {
                 self.scan = Scan::new(invited.url.clone());
@@ -107,7 +113,7 @@ impl View for Invite {
                 area = words;
             }
         }
-        let none = "Nobody can join without an invitation. Press m to make one for members, g for guests, or a for approvers.";
+        let none = "Press m to make a new invitation for members, g for guests, or a for approvers.";
         let mut lines = match &state.invited {
             Some(invited) => lay_out(invited, state, area),
             None => indent(text::plain(none, Style::new(), area.width.saturating_sub(2)), " ").collect(),
@@ -150,6 +156,11 @@ impl View for Invite {
             _ => return self.list.key(key),
         }
         true
+    }
+
+    /// No event tells of an invitation that was revoked elsewhere.
+    fn enter(&mut self, state: &mut State) {
+        state.queries.spoil(|query| *query == Query::Invitations);
     }
 
     fn hints(&self, state: &State) -> Hints {

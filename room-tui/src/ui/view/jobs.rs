@@ -137,7 +137,7 @@ impl View for Jobs {
         }
     }
 
-    fn enter(&mut self) {
+    fn enter(&mut self, _: &mut State) {
         if !std::mem::take(&mut self.is_aimed) {
             self.list = List::default();
         }

@@ -42,7 +42,7 @@ pub trait View {
     fn paste(&mut self, _text: &str, _state: &mut State) {}
 
     /// It is about to be shown in place of another tab.
-    fn enter(&mut self) {}
+    fn enter(&mut self, _state: &mut State) {}
 
     fn mode(&self) -> Mode {
         Mode::Browsing

@@ -6,16 +6,17 @@ use crossterm::event::KeyEvent;
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::Line;
+use room_core::approval::ApprovalKind;
 use room_core::diff;
 use room_core::job::JobId;
 
-use super::{Mode, Mouse, View, job};
+use super::{Goto, Mode, Mouse, View, job};
 use crate::ui::diff::DiffView;
 use crate::ui::key::{self, Hints};
 use crate::ui::request::{Answer, Query};
 use crate::ui::state::State;
 use crate::ui::theme;
-use crate::ui::widget::{self, BOLD, dim, span};
+use crate::ui::widget::{self, BOLD, Steady, dim, span};
 
 pub struct Review {
     job: JobId,
@@ -23,11 +24,13 @@ pub struct Review {
     shown: Option<(DiffView, Rc<Answer>)>,
     /// Once someone reads it, it changes only when they ask.
     is_held: bool,
+    /// The review that this person may decide, while the diff on the screen is the job's latest.
+    card: Steady,
 }
 
 impl Review {
     pub fn new(job: JobId) -> Self {
-        Self { job, shown: None, is_held: false }
+        Self { job, shown: None, is_held: false, card: Steady::default() }
     }
 }
 
@@ -44,6 +47,10 @@ impl View for Review {
         if let Some(answer) = newer.take_if(|_| !self.is_held) {
             self.shown = Some((DiffView::new(diff_of(&answer)), answer));
         }
+        let review =
+            state.approvals.iter().find(|it| it.job == Some(self.job) && it.kind == ApprovalKind::Review);
+        let is_current = self.shown.is_some() && newer.is_none() && state.queries.is_settled(&query);
+        self.card.show(review.filter(|it| it.may_decide && is_current).map(|it| it.id), state.now);
         let [head, body] = area.layout(&Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]));
         let title = state.jobs.get(&self.job).map(job::title).unwrap_or_default();
         let note = match newer {
@@ -65,7 +72,12 @@ impl View for Review {
         }
     }
 
-    fn key(&mut self, key: KeyEvent, _: &mut State) -> bool {
+    fn key(&mut self, key: KeyEvent, state: &mut State) -> bool {
+        if let Some((id, verdict)) = self.card.decision(key, state.now) {
+            state.decide(id, verdict, None);
+            state.go(Goto::Back);
+            return true;
+        }
         let is_used = self.shown.as_mut().is_some_and(|(view, _)| view.key(key));
         let reloads = !is_used && key::letter(key) == Some('r');
         self.is_held = (self.is_held || is_used) && !reloads;
@@ -80,7 +92,8 @@ impl View for Review {
     }
 
     fn hints(&self, _: &State) -> Hints {
-        [("esc", "back")].iter().chain(DiffView::KEYS).copied().collect()
+        let deciding = self.card.shown().iter().flat_map(|_| [("a", "approve"), ("x", "reject")]).collect();
+        [deciding, vec![("esc", "back")], DiffView::KEYS.to_vec()].concat()
     }
 
     fn mode(&self) -> Mode {

@@ -116,7 +116,7 @@ impl View for Search {
         self.edited(state);
     }
 
-    fn enter(&mut self) {
+    fn enter(&mut self, _: &mut State) {
         (self.is_entered, self.answer) = (true, None);
     }
 

@@ -118,7 +118,7 @@ impl View for Topics {
         }
     }
 
-    fn enter(&mut self) {
+    fn enter(&mut self, _: &mut State) {
         self.answer = None;
     }
 

@@ -1,7 +1,10 @@
 //! Keeps a key that was meant for something else from deciding a card that has just come.
 
+use crossterm::event::KeyEvent;
 use jiff::{SignedDuration, Timestamp};
-use room_core::approval::ApprovalId;
+use room_core::approval::{ApprovalId, Verdict};
+
+use crate::ui::key;
 
 const SETTLES: SignedDuration = SignedDuration::from_millis(500);
 
@@ -18,6 +21,19 @@ impl Steady {
 
     pub fn shown(&self) -> Option<ApprovalId> {
         self.0.map(|(id, _)| id)
+    }
+
+    /// What a key decides, if anything. Any other letter starts the wait anew: whoever types words takes this for the
+    /// chat, and an `a` among them means nothing.
+    pub fn decision(&mut self, key: KeyEvent, now: Timestamp) -> Option<(ApprovalId, Verdict)> {
+        match key::letter(key)? {
+            'a' => Some((self.settled(now)?, Verdict::Approved)),
+            'x' => Some((self.settled(now)?, Verdict::Rejected)),
+            _ => {
+                self.0.iter_mut().for_each(|(_, since)| *since = now);
+                None
+            }
+        }
     }
 
     /// The card, once it has been there for long enough to be seen.

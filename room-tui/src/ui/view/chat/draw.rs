@@ -90,6 +90,7 @@ impl Chat {
     fn placeholder(&self, state: &State) -> String {
         let id = self.conversation();
         match &state.room.route {
+            _ if !self.is_writing => "Esc to write".into(),
             _ if self.starts_jobs(state) => "Describe a change, or ask about the code".into(),
             _ if state.is_team() && state.conversations.is_customers(id) => {
                 format!("A note; /reply {id} TEXT answers")

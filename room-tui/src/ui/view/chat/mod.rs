@@ -151,7 +151,9 @@ impl Chat {
             (KeyCode::PageUp | KeyCode::PageDown, _) => return self.reading_key(key, state),
             (KeyCode::Char('?'), _) | (_, Some('c')) if self.composer.is_empty() => return false,
             (_, Some('c')) => {
-                (_, state.typed) = (self.composer.take(), None);
+                let cleared = self.composer.take();
+                self.composer.remember(&cleared.text);
+                state.typed = None;
                 return true;
             }
             _ => {}
@@ -184,10 +186,12 @@ impl Chat {
             }
             (KeyCode::Up | KeyCode::Down | KeyCode::Char('j' | 'k'), _, Some(steps)) => self.open.step(steps),
             (.., Some(rows)) => self.open.scroll(rows),
-            (KeyCode::Left, ..) | (_, Some('h'), _) => self.turn(-1, state),
-            (KeyCode::Right, ..) | (_, Some('l'), _) => self.turn(1, state),
-            (KeyCode::Esc, ..) | (_, Some('i'), _) => (self.is_writing, self.open.selected) = (true, None),
-            (_, Some('w'), _) => self.open(self.conversation().clone().into(), self.open.selected, state),
+            (KeyCode::Left, ..) => self.turn(-1, state),
+            (KeyCode::Right, ..) => self.turn(1, state),
+            (KeyCode::Esc, ..) => (self.is_writing, self.open.selected) = (true, None),
+            (_, Some('w'), _) if self.open.timeline.scope.topic.is_some() => {
+                self.open(self.conversation().clone().into(), self.open.selected, state)
+            }
             (_, Some('s'), _) if self.is_answered(state) => {
                 let stop = Unsent::new(
                     self.conversation().clone().into(),
@@ -196,7 +200,13 @@ impl Chat {
                 );
                 state.post(Unsent { is_typed: false, ..stop });
             }
-            _ => return self.selection_key(key, state),
+            _ if self.selection_key(key, state) => {}
+            // They have begun to write. The rest of their words must not be taken for keys.
+            (_, Some(letter), _) if !matches!(letter, 'c' | 'q' | '/' | '?' | '1'..='9') => {
+                (self.is_writing, self.open.selected) = (true, None);
+                return self.writing_key(key, state);
+            }
+            _ => return false,
         }
         true
     }
@@ -281,7 +291,7 @@ impl View for Chat {
         self.edited(outcome, state);
     }
 
-    fn enter(&mut self) {
+    fn enter(&mut self, _: &mut State) {
         self.is_writing |= self.open.is_following();
     }
 
