@@ -1,6 +1,6 @@
 use room_core::approval::Verdict;
 
-use super::fixture::{draft, invited, job, knock};
+use super::fixture::{approval, draft, invited, job, knock};
 use super::*;
 
 fn decisions(rig: &Rig) -> Vec<(u32, Verdict, Option<&str>)> {
@@ -140,4 +140,14 @@ fn a_revoked_invitation_is_no_longer_offered() {
     let mut rig = Rig::with(Played::team(Role::Owner), |setup| setup.invitation = Some(invited("network")));
     rig.shows("/join/", 1).take(Input::Answer(Query::Invitations, Ok(Answer::Invitations(Vec::new()))));
     rig.shows("/join/", 0).shows("Press m", 1);
+}
+
+#[test]
+fn a_review_is_decided_from_its_diff_only_while_that_is_the_latest() {
+    let mut rig = Rig::new(Role::Member);
+    rig.propose(with(approval(1, "review", "Look."), json!({ "job": 3 }))).types("\t\t\nj");
+    rig.room.flavor = " and more".into();
+    rig.hear(json!({ "type": "job", "job": 3, "now": job(3, "ana", "review", "A job") })).wait(600).wait(600);
+    assert_eq!(decisions(rig.shows("It has changed", 1).types("a")), []);
+    assert_eq!(decisions(rig.types("r").wait(600).types("a")), [(1, Verdict::Approved, None)]);
 }
