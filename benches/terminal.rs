@@ -45,7 +45,8 @@ impl Terminal {
 
     async fn read(&mut self) {
         let mut bytes = [0; 1 << 16];
-        let count = self.pty.read(&mut bytes).await.expect("it goes on");
+        let count = self.pty.read(&mut bytes).await;
+        let count = count.unwrap_or_else(|_| panic!("it ended at\n{}", self.screen.screen().contents()));
         self.screen.process(&bytes[..count]);
     }
 

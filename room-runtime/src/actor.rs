@@ -120,6 +120,8 @@ impl Actor {
             }
         }
         self.tasks.shutdown().await;
+        // Before the inbox, whose end tells `close` that nothing here holds the store any more.
+        drop(self);
     }
 
     fn time_to_wake(&self) -> Option<Duration> {

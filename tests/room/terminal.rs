@@ -2,10 +2,13 @@
 
 use std::fs;
 
+use room::core::api::Frame;
 use room_testkit::{descendants, wait_until, wait_until_gone};
+use room_tui::ui;
 
 use crate::binary::Project;
 use crate::cli::{project, run};
+use crate::inside::{Inside, until};
 use crate::job_cli::{project_in, repository};
 use crate::tmux::Terminal;
 
@@ -111,4 +114,27 @@ async fn a_served_room_outlives_its_terminal_which_is_restored_however_it_ends()
     drop(terminal);
     wait_until_gone(id).await;
     assert_eq!(room.client.invitations().await.unwrap().len(), 3);
+}
+
+/// Runs itself again in a terminal, and panics there once told to.
+#[tokio::test]
+#[ignore = "needs tmux"]
+async fn a_panic_is_readable_in_a_restored_terminal() {
+    if std::env::var_os("ROOM_TEST_PANIC").is_some() {
+        let room = Inside::empty().await;
+        let mut frames = room.listen().await;
+        let told = until(&mut frames, |frame| matches!(frame, Frame::Event(_)));
+        tokio::select! {
+            ended = ui::run(room.client(), ui::Options::default()) => return ended.unwrap(),
+            _ = told => panic!("on purpose"),
+        }
+    }
+    let mut command = tokio::process::Command::new(std::env::current_exe().unwrap());
+    command.args(["--ignored", "--nocapture", "--exact", std::thread::current().name().unwrap()]);
+    command.env("ROOM_TEST_PANIC", "1").current_dir(std::env::temp_dir());
+    let terminal = Terminal::run(command, 120, 40);
+    terminal.shows("#general").await;
+    terminal.enter("now");
+    assert_restored(&terminal, 101).await;
+    assert!(terminal.screen().contains("\non purpose\n"));
 }
