@@ -22,7 +22,6 @@ mod survey;
 mod switch;
 mod sync;
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -31,8 +30,8 @@ use async_trait::async_trait;
 use room_core::api::Branch;
 use room_core::job::JobId;
 use room_core::port::{
-    Change, Checked, Checkout, Claim, Commit, Fault, FileChange, HostTree, MergeRequest, Merged, Received,
-    Repository, Shipment, Shipped, Survey, Synced,
+    Change, Checked, Checkout, Claim, Commit, Fault, FileChange, HostTree, MergeRequest, Merged, Pack,
+    Received, Repository, Shipment, Shipped, Survey, Synced,
 };
 use room_sandbox::Sandbox;
 use tokio::sync::{OnceCell, watch};
@@ -208,11 +207,11 @@ impl Repository for Git {
         self.host().await?.offer(has).await
     }
 
-    async fn pack(&self, tip: &Commit, has: &[Commit]) -> Result<File> {
+    async fn pack(&self, tip: &Commit, has: &[Commit]) -> Result<Pack> {
         self.host().await?.pack(tip, has).await
     }
 
-    async fn receive(&self, head: &Commit, pack: File) -> Result<Received> {
+    async fn receive(&self, head: &Commit, pack: Pack) -> Result<Received> {
         let (host, head) = (self.host().await?, head.clone());
         to_the_end(async move { host.receive(&head, pack).await }).await
     }

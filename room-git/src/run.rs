@@ -71,14 +71,18 @@ impl Run {
     }
 
     pub fn input(self, input: impl Into<Vec<u8>>) -> Self {
-        Self { input: Box::new(io::Cursor::new(input.into())), ..self }
+        self.input_stream(io::Cursor::new(input.into()))
+    }
+
+    pub fn input_stream(self, input: impl AsyncRead + Send + Sync + Unpin + 'static) -> Self {
+        Self { input: Box::new(input), ..self }
     }
 
     /// From its start.
     pub fn input_file(self, mut file: File) -> Self {
         // If this fails, the program finds its input cut short and says so.
         let _ = file.rewind();
-        Self { input: Box::new(tokio::fs::File::from_std(file)), ..self }
+        self.input_stream(tokio::fs::File::from_std(file))
     }
 
     /// For a program on the machine of whoever reads its fault.

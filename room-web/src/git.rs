@@ -1,6 +1,5 @@
 //! The routes under `/api/v1/git`. Packs go through files, so that none is ever all in memory.
 
-use std::fs::File;
 use std::io;
 use std::time::Duration;
 
@@ -13,8 +12,9 @@ use axum::routing::post;
 use axum::{Json, Router};
 use futures_util::StreamExt;
 use room_core::api::{Branch, MAX_PUSH_BYTES, Pushed};
-use room_core::port::Commit;
-use tokio::io::AsyncWriteExt;
+use room_core::port::{Commit, Pack};
+use tokio::io::{AsyncSeekExt, AsyncWriteExt};
+use tokio_util::compat::{FuturesAsyncReadCompatExt, TokioAsyncReadCompatExt};
 use tokio_util::io::ReaderStream;
 
 use crate::App;
@@ -43,9 +43,9 @@ async fn pull(Visitor(seat): Visitor, tip: Named, body: Whole) -> Result<Respons
     let pack = seat.pack(&tip?.0, &serde_json::from_slice(&body?)?).await?;
     let headers = [
         (header::CONTENT_TYPE, "application/x-git-packed-objects".into()),
-        (header::CONTENT_LENGTH, pack.metadata().map_err(unstored)?.len().to_string()),
+        (header::CONTENT_LENGTH, pack.size.to_string()),
     ];
-    let chunks = ReaderStream::with_capacity(tokio::fs::File::from_std(pack), CHUNK_BYTES);
+    let chunks = ReaderStream::with_capacity(pack.bytes.compat(), CHUNK_BYTES);
     Ok((headers, Body::from_stream(chunks)).into_response())
 }
 
@@ -54,7 +54,7 @@ async fn push(Visitor(seat): Visitor, head: Named, body: Body) -> Result<Json<Pu
     Ok(Json(seat.push(&head?.0, spool(body).await?).await?))
 }
 
-async fn spool(body: Body) -> Result<File, Problem> {
+async fn spool(body: Body) -> Result<Pack, Problem> {
     let within_limit = |bytes: u64| match bytes {
         0..=MAX_PUSH_BYTES => Ok(()),
         _ => Err(Problem::new(
@@ -72,7 +72,8 @@ async fn spool(body: Body) -> Result<File, Problem> {
         file.write_all(&chunk).await.map_err(unstored)?;
     }
     file.flush().await.map_err(unstored)?;
-    Ok(file.into_std().await)
+    file.rewind().await.map_err(unstored)?;
+    Ok(Pack { size, bytes: Box::new(file.compat()) })
 }
 
 fn unstored(error: io::Error) -> Problem {

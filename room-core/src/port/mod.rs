@@ -11,7 +11,7 @@ pub use embedder::Embedder;
 pub use engine::{Engine, Failure, Image, MAX_IMAGES, Progress, Prompt, Reply, Watch};
 pub use repository::{
     Behind, Change, Checked, Checkout, Claim, Commit, Fault, FileChange, HostTree, Logged, MergeRequest,
-    Merged, Received, Repository, Shipment, Shipped, Site, Survey, Synced,
+    Merged, Pack, Received, Repository, Shipment, Shipped, Site, Survey, Synced,
 };
 pub use store::{Batch, Key, MAX_PAGE_BYTES, Query, Store, StoreError, TopicQuery, Total};
 pub use tool::{AnswerBase, Scope, Tool, ToolOutput};

@@ -1,7 +1,6 @@
 //! The git repository that jobs work on.
 
 use std::fmt;
-use std::fs::File;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -63,10 +62,10 @@ pub trait Repository: Send + Sync {
     async fn offer(&self, has: &[Commit]) -> Result<Branch, Fault>;
 
     /// A git pack of what that clone lacks of `tip`. It fails for a commit that is not on the room's branch.
-    async fn pack(&self, tip: &Commit, has: &[Commit]) -> Result<File, Fault>;
+    async fn pack(&self, tip: &Commit, has: &[Commit]) -> Result<Pack, Fault>;
 
     /// Takes the commits up to `head` from a pack that nobody vouches for. If it fails, the repository has none of it.
-    async fn receive(&self, head: &Commit, pack: File) -> Result<Received, Fault>;
+    async fn receive(&self, head: &Commit, pack: Pack) -> Result<Received, Fault>;
 
     /// Fetches, and says what shipping would send.
     async fn shipment(&self) -> Result<Shipment, Fault>;
@@ -74,6 +73,12 @@ pub trait Repository: Send + Sync {
     /// Pushes `commit` as the remote's room's branch, and opens or updates its one pull request. Safe to repeat.
     /// It succeeds only if the remote has the commit.
     async fn ship(&self, commit: &Commit, title: &str, body: &str) -> Result<Shipped, Fault>;
+}
+
+/// Git's objects on their way, which may be too many to hold in memory.
+pub struct Pack {
+    pub size: u64,
+    pub bytes: Box<dyn futures_io::AsyncRead + Send + Sync + Unpin>,
 }
 
 /// A working tree for one job. Dropping it gives it back to the pool.

@@ -4,10 +4,11 @@
 
 mod receive;
 
-use std::fs::{self, File};
+use std::fs;
 
 use room_core::api::{Branch, MAX_PULL_BYTES};
-use room_core::port::{Commit, Fault};
+use room_core::port::{Commit, Fault, Pack};
+use tokio_util::compat::TokioAsyncReadCompatExt;
 
 use crate::Result;
 use crate::host::Host;
@@ -44,7 +45,7 @@ impl Host {
         Ok(Branch { name: self.options.branch.clone(), tip: branch.tip, shared, shallow })
     }
 
-    pub async fn pack(&self, tip: &Commit, has: &[Commit]) -> Result<File> {
+    pub async fn pack(&self, tip: &Commit, has: &[Commit]) -> Result<Pack> {
         let is_known = is_id(tip) && self.look_up(&tip.0).await?.as_ref() == Some(tip);
         if !is_known || !self.contains(&self.branch().await?.tip, tip).await? {
             return Err(Fault("That commit is not on the room's branch. Run `room pull` again.".into()));
@@ -54,12 +55,14 @@ impl Host {
         let _turn = self.transfers.acquire().await;
         let pack =
             self.git(&["pack-objects", "--quiet", "--revs", "--thin", "--delta-base-offset", "--stdout"]);
-        pack.input(range(tip, &shared)).into_file(file, MAX_PULL_BYTES).await?.ok_or_else(|| {
+        let file = pack.input(range(tip, &shared)).into_file(file, MAX_PULL_BYTES).await?.ok_or_else(|| {
             Fault(format!(
                 "Your clone lacks more than {} GiB of the room's branch, which is more than the room sends. Copy or \
                  clone the project another way, then run `room pull` in it.",
                 MAX_PULL_BYTES >> 30
             ))
-        })
+        })?;
+        let size = file.metadata().map_err(cannot("read a temporary file"))?.len();
+        Ok(Pack { size, bytes: Box::new(tokio::fs::File::from_std(file).compat()) })
     }
 }

@@ -3,11 +3,12 @@
 //! The commits keep their ids, so no agent can mend their history, and a review shows only their sum. What must never
 //! be in the branch is therefore looked for in every one of them, and refused here.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::Path;
 
 use bstr::ByteSlice;
-use room_core::port::{Change, Commit, Fault, Received};
+use room_core::port::{Change, Commit, Fault, Pack, Received};
+use tokio_util::compat::FuturesAsyncReadCompatExt;
 
 use super::{is_id, range};
 use crate::host::{Host, ROOM_EMAIL};
@@ -49,7 +50,7 @@ impl Object {
 }
 
 impl Host {
-    pub async fn receive(&self, head: &Commit, pack: File) -> Result<Received> {
+    pub async fn receive(&self, head: &Commit, pack: Pack) -> Result<Received> {
         if !is_id(head) || head.0.len() != self.no_id().len() {
             return Err(Fault("That is not a commit's whole id. Push with `room push`.".into()));
         }
@@ -85,8 +86,8 @@ impl Incoming<'_> {
     }
 
     /// A thin pack is refused, since it could be made to copy from any object of the host's.
-    async fn unpack(&self, pack: File) -> Result<()> {
-        let index = self.host.git(&["index-pack", "--strict", "--stdin"]).input_file(pack);
+    async fn unpack(&self, pack: Pack) -> Result<()> {
+        let index = self.host.git(&["index-pack", "--strict", "--stdin"]).input_stream(pack.bytes.compat());
         let index = index.env("GIT_OBJECT_DIRECTORY", self.objects);
         let index = index.env("GIT_ALTERNATE_OBJECT_DIRECTORIES", quoted(&self.host.objects[0]));
         match index.output().await? {

@@ -1,10 +1,8 @@
 //! Commits on their way to and from a teammate's clone.
 
-use std::fs::File;
-
 use room_core::access::Audiences;
 use room_core::api::{Branch, Held, MAX_HELD, Pushed};
-use room_core::port::{Commit, Fault, Key};
+use room_core::port::{Commit, Fault, Key, Pack};
 use room_core::{Command, Refusal, Role, Room, phrase};
 
 use crate::actor::Request;
@@ -25,7 +23,7 @@ impl Seat {
     }
 
     /// What a clone lacks of `tip`, which must be on the room's branch.
-    pub async fn pack(&self, tip: &Commit, held: &Held) -> Result<File, Error> {
+    pub async fn pack(&self, tip: &Commit, held: &Held) -> Result<Pack, Error> {
         self.check_pull(held)?;
         Ok(self.room.hub.repository()?.pack(tip, &held.has).await?)
     }
@@ -36,7 +34,7 @@ impl Seat {
     }
 
     /// Opens a job for the commits up to `head`, unless this person has pushed it before.
-    pub async fn push(&self, head: &Commit, pack: File) -> Result<Pushed, Error> {
+    pub async fn push(&self, head: &Commit, pack: Pack) -> Result<Pushed, Error> {
         let (hub, before) = (&self.room.hub, self.room.read(Room::seq));
         let key = Key { author: self.person.clone(), key: format!("\npush {head}") };
         let prompt = match hub.store.receipts(vec![key.clone()]).await?.into_iter().next() {

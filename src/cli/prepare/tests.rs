@@ -85,7 +85,7 @@ async fn a_no_changes_nothing_and_is_remembered() {
     for repo in [empty, begun] {
         let refs = repo.git(&["for-each-ref"]);
         assert_eq!(prepared(&repo, false).await.len(), 2);
-        assert_eq!(settings(&repo), team_starter(&[]));
+        assert_eq!(settings(&repo), team_starter(&[]).replace("\"Room\"", "\"project\""));
         assert_eq!(prepared(&repo, true).await, [""; 0]);
         assert_eq!(repo.git(&["for-each-ref"]), refs);
         assert_eq!(repo.git(&["diff", "--cached", "--name-only"]), "");
