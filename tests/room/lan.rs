@@ -126,6 +126,8 @@ async fn a_link_that_is_cut_in_mid_stream_loses_and_doubles_nothing() {
     terminal.enter("@slow go");
     say("alpha");
     terminal.shows("alpha").await;
+    let is_followed = |text: &str| fs::read_to_string(&followed).ok().filter(|log| log.contains(text));
+    wait_until("the follower", || is_followed("@slow go")).await;
 
     lan.hosts.sh("ip link set wire down").await;
     terminal.enter("typed as it broke");
@@ -139,7 +141,6 @@ async fn a_link_that_is_cut_in_mid_stream_loses_and_doubles_nothing() {
 
     lan.hosts.sh("ip link set wire up").await;
     terminal.shows("beta").await;
-    let is_followed = |text: &str| fs::read_to_string(&followed).ok().filter(|log| log.contains(text));
     wait_until("the offline message", || is_followed("typed offline")).await;
     say("gamma");
     wait_until("the round's end", || is_followed("round_ended")).await;
