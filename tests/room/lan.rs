@@ -89,7 +89,8 @@ async fn a_teammate_joins_by_code_among_two_rooms_and_another_by_link() {
     assert_eq!(joined, (0, "You are in Shop as bo (member).\n".into()));
     lan.on_laptop(&ana, &["send", "Hello from ana"]).await;
     assert!(lan.on_laptop(&bo, &["log"]).await.1.contains("ana: Hello from ana"));
-    assert!(lan.on_laptop(&bo, &["join", &invitation.code]).await.1.contains("as bo"), "no second knock");
+    let (_, said) = lan.on_laptop(&bo, &["join", &invitation.code]).await;
+    assert!(said.contains("as bo"), "no second knock: {said}");
 }
 
 #[tokio::test]
